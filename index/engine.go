@@ -91,9 +91,20 @@ func (e *engine) close() error {
 
 // rules say which files of one repository are indexed.
 type rules struct {
-	walker      *walk.Walker
-	maxFileSize int64
-	warnings    []string
+	walker        *walk.Walker
+	maxFileSize   int64
+	maxSourceSize int64 // the limit for source code
+	warnings      []string
+}
+
+// sources returns the absolute paths, whether or not they exist, of the files
+// that a walk does not report and that can change what is indexed.
+func (r rules) sources() []string {
+	sources := r.walker.RuleSources()
+	if file, err := filepath.Abs(settings.UserFile()); err == nil && settings.UserFile() != "" {
+		sources = append(sources, file)
+	}
+	return sources
 }
 
 // rulesCache keeps the walker, which remembers the ignore files that it has parsed.
@@ -122,5 +133,5 @@ func (ix *Index) loadRules() (rules, error) {
 		}
 		c.walker, c.ignore = walker, s.Ignore
 	}
-	return rules{c.walker, s.MaxFileSize, warnings}, nil
+	return rules{walker: c.walker, maxFileSize: s.MaxFileSize, maxSourceSize: s.MaxSourceSize(), warnings: warnings}, nil
 }

@@ -67,9 +67,9 @@ func WithVectorStore(store vectorstore.Store) Option { return func(c *config) { 
 // WithReranker orders results with r, such as one from the package rerank/remote.
 func WithReranker(r rerank.Reranker) Option { return func(c *config) { c.reranker = r } }
 
-// WithMaxFileSize leaves out files of more bytes.
+// WithMaxFileSize leaves out files of more bytes. Without it, source code may have 16 MiB and other files 1 MiB.
 func WithMaxFileSize(bytes int64) Option {
-	return override(func(s *settings.Settings) { s.MaxFileSize = bytes })
+	return override(func(s *settings.Settings) { s.MaxFileSize, s.MaxFileSizeSet = bytes, true })
 }
 
 // WithWorkers sets how many files are indexed at once; 0 is one for each core.

@@ -28,9 +28,9 @@ func (l *loader) warnf(format string, args ...any) {
 	l.warnings = append(l.warnings, fmt.Sprintf(format, args...))
 }
 
-// userFile returns the path of the user's file, or "" if the user has no
+// UserFile returns the path of the user's file, or "" if the user has no
 // configuration directory.
-func userFile() string {
+func UserFile() string {
 	if path := os.Getenv("INDEXER_CONFIG"); path != "" {
 		return path
 	}
@@ -41,10 +41,10 @@ func userFile() string {
 }
 
 // userFileName is how messages name the user's file.
-func userFileName() string { return cmp.Or(userFile(), "a file named by INDEXER_CONFIG") }
+func userFileName() string { return cmp.Or(UserFile(), "a file named by INDEXER_CONFIG") }
 
 func (l *loader) loadUserFile() error {
-	path := userFile()
+	path := UserFile()
 	if path == "" {
 		return nil
 	}

@@ -32,7 +32,7 @@ func TestOnlyTheUsersFileMayBeIrregular(t *testing.T) {
 			if name == "link" {
 				t.Setenv("INDEXER_CONFIG", path)
 				want := defaults
-				want.MaxFileSize = 1
+				want.MaxFileSize, want.MaxFileSizeSet = 1, true
 				expect(t, "", want)
 			}
 		})

@@ -13,6 +13,12 @@ import (
 // RepoFile is the name of the settings file in a repository's root.
 const RepoFile = ".indexer.toml"
 
+// The size limits that hold unless max_file_size is set.
+const (
+	defaultFileSize   = 1 << 20
+	defaultSourceSize = 16 << 20
+)
+
 // Settings is the configuration in force. docs/settings.md describes each field.
 type Settings struct {
 	Model        string        // a hub name, a folder, the endpoint's model or "none"; empty for the default
@@ -25,6 +31,11 @@ type Settings struct {
 	FullInterval time.Duration // time between full reindexes
 	Poll         time.Duration // time between stat walks; 0 to use events
 
+	// MaxFileSizeSet says that MaxFileSize is not the default, so that it limits source code too.
+	MaxFileSizeSet bool
+	FollowLinks    bool     // index what symbolic links lead to
+	Related        []string // absolute directories of other repositories that a context may draw on
+
 	EmbedURL                              string // empty for a static model
 	EmbedQueryPrefix, EmbedDocumentPrefix string
 	EmbedBatch                            int // 0 to follow the server's speed
@@ -36,6 +47,14 @@ type Settings struct {
 	RerankDepth            int
 	RerankWeight           float64
 	RerankTimeout          time.Duration
+}
+
+// MaxSourceSize returns the size limit for source code.
+func (s *Settings) MaxSourceSize() int64 {
+	if s.MaxFileSizeSet {
+		return s.MaxFileSize
+	}
+	return defaultSourceSize
 }
 
 // The variables that hold keys. No file may, and [Settings] does not, so that it can be logged.
@@ -63,8 +82,10 @@ func (s *Settings) table() []setting {
 	return []setting{
 		{key: "model", assign: str(&s.Model)},
 		{key: "vector_store", fallback: "flat", assign: choice(&s.VectorStore, "flat", "chromem")},
-		{key: "max_file_size", fallback: "1MiB", inRepo: true, assign: size(&s.MaxFileSize, 1, 64<<20)},
+		{key: "max_file_size", inRepo: true, assign: noting(&s.MaxFileSizeSet, size(&s.MaxFileSize, 1, 64<<20))},
 		{key: "ignore", inRepo: true, assign: patterns(&s.Ignore)},
+		{key: "follow_links", assign: boolean(&s.FollowLinks)},
+		{key: "related", assign: directories(&s.Related)},
 		{key: "workers", assign: count(&s.Workers, 0, 1024)},
 		{key: "cache_limit", fallback: "256MiB", assign: size(&s.CacheLimit, 0, maxSize)},
 		{key: "debounce", fallback: "50ms", assign: duration(&s.Debounce, 0)},
@@ -92,7 +113,7 @@ func (s setting) variable() string { return "INDEXER_" + strings.ToUpper(s.key) 
 // empty, and warnings about whatever it passed over. The environment overrides
 // the repository's file, which overrides the user's, which overrides the defaults.
 func Load(root string) (Settings, []string, error) {
-	var s Settings
+	s := Settings{MaxFileSize: defaultFileSize}
 	l := loader{table: s.table()}
 	for _, row := range l.table {
 		if row.fallback == "" {

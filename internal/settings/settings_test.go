@@ -119,6 +119,7 @@ poll = "2s"
 `, "max_file_size = '2MiB'\nignore = ['repo']")
 	want := defaults
 	want.Model, want.VectorStore, want.MaxFileSize, want.Ignore = "org/name", "chromem", 4096, []string{"user"}
+	want.MaxFileSizeSet = true
 	want.Workers, want.CacheLimit, want.Debounce, want.FullInterval, want.Poll = 3, 0, 0, time.Hour, 2*time.Second
 	expect(t, "", want)
 
@@ -306,9 +307,42 @@ func FuzzRepositoryFile(f *testing.F) {
 			return
 		}
 		want := defaults
+		want.MaxFileSizeSet = got.MaxFileSizeSet
 		want.Ignore, want.MaxFileSize = got.Ignore, min(max(got.MaxFileSize, 1), 64<<20)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("the repository overstepped (-want +got):\n%s", diff)
 		}
 	})
+}
+
+func TestOnlyTheUserNamesRelatedRepositoriesAndFollowsLinks(t *testing.T) {
+	const both = "related = ['~/src/api', '~']\nfollow_links = true"
+	expect(t, setup(t, "", both), defaults, "may not set related", "may not set follow_links")
+
+	root := setup(t, both, "")
+	home, err := os.UserHomeDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := defaults
+	want.Related, want.FollowLinks = []string{filepath.Join(home, "src", "api"), home}, true
+	expect(t, root, want)
+
+	t.Setenv("INDEXER_RELATED", root+", ~/web")
+	t.Setenv("INDEXER_FOLLOW_LINKS", "0")
+	want.Related, want.FollowLinks = []string{root, filepath.Join(home, "web")}, false
+	expect(t, root, want)
+
+	t.Setenv("INDEXER_RELATED", "../api")
+	expectError(t, root, "is a relative path")
+	expectError(t, setup(t, "follow_links = 'maybe'", ""), "write true or false")
+}
+
+func TestASetSizeLimitAppliesToSourceCodeToo(t *testing.T) {
+	for repo, want := range map[string]int64{"": 16 << 20, "max_file_size = '1MiB'": 1 << 20} {
+		s, _, err := settings.Load(setup(t, "", repo))
+		if err != nil || s.MaxSourceSize() != want || s.MaxFileSize != 1<<20 {
+			t.Errorf("with %q: limits %d and %d, %v; want %d for source code", repo, s.MaxFileSize, s.MaxSourceSize(), err, want)
+		}
+	}
 }

@@ -3,6 +3,8 @@ package settings
 import (
 	"fmt"
 	"math"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -48,6 +50,26 @@ func str(field *string) assignFunc {
 			return nil
 		}
 		return fmt.Errorf("%v is not a string; put it in quotes", value)
+	}
+}
+
+func boolean(field *bool) assignFunc {
+	return func(value any) error {
+		s := fmt.Sprint(value)
+		b, err := strconv.ParseBool(s)
+		if err != nil {
+			return fmt.Errorf("%q is not allowed; write true or false", s)
+		}
+		*field = b
+		return nil
+	}
+}
+
+// noting records that a value was given.
+func noting(given *bool, assign assignFunc) assignFunc {
+	return func(value any) error {
+		*given = true
+		return assign(value)
 	}
 }
 
@@ -134,26 +156,64 @@ func duration(field *time.Duration, least time.Duration) assignFunc {
 
 // patterns adds to its field, where the others replace.
 func patterns(field *[]string) assignFunc {
-	const cure = `write a list of strings, such as ["*.lock", "build/"]`
 	return func(value any) error {
-		switch value := value.(type) {
-		case fromEnv:
-			for pattern := range strings.SplitSeq(string(value), ",") {
-				if pattern = strings.TrimSpace(pattern); pattern != "" {
-					*field = append(*field, pattern)
-				}
-			}
-		case []any:
-			for i, item := range value {
-				pattern, ok := item.(string)
-				if !ok {
-					return fmt.Errorf("item %d is not a string; %s", i+1, cure)
-				}
-				*field = append(*field, pattern)
-			}
-		default:
-			return fmt.Errorf("%q is not a list; %s", fmt.Sprint(value), cure)
+		items, err := list(value, `["*.lock", "build/"]`)
+		*field = append(*field, items...)
+		return err
+	}
+}
+
+func directories(field *[]string) assignFunc {
+	return func(value any) error {
+		dirs, err := list(value, `["~/src/api"]`)
+		if err != nil {
+			return err
 		}
+		for i, dir := range dirs {
+			if dirs[i], err = absolute(dir); err != nil {
+				return err
+			}
+		}
+		*field = dirs
 		return nil
 	}
+}
+
+// absolute expands "~". It refuses a relative path, whose meaning would change with the current directory.
+func absolute(dir string) (string, error) {
+	if first, rest, _ := strings.Cut(filepath.ToSlash(dir), "/"); first == "~" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("cannot expand %q: %w; write the whole path", dir, err)
+		}
+		return filepath.Join(home, rest), nil
+	}
+	if !filepath.IsAbs(dir) {
+		return "", fmt.Errorf("%q is a relative path; write the whole path, or start it with ~/", dir)
+	}
+	return filepath.Clean(dir), nil
+}
+
+// list reads an array of strings, or a variable's comma-separated items.
+func list(value any, example string) (items []string, err error) {
+	const cure = "write a list of strings, such as"
+	switch value := value.(type) {
+	case fromEnv:
+		for item := range strings.SplitSeq(string(value), ",") {
+			if item = strings.TrimSpace(item); item != "" {
+				items = append(items, item)
+			}
+		}
+	case []any:
+		for i, element := range value {
+			item, ok := element.(string)
+			if !ok {
+				return nil, fmt.Errorf("item %d is not a string; %s %s", i+1, cure, example)
+			}
+			items = append(items, item)
+		}
+	default:
+		return nil, fmt.Errorf("%q is not a list; %s %s", fmt.Sprint(value), cure, example)
+	}
+	return items, nil
 }
