@@ -49,17 +49,26 @@ func (s *scope) resolve(path string, roots []string) string {
 func (s *scope) fromRoot(patterns, roots []string) []string {
 	patterns = slices.Clone(patterns)
 	for i, pattern := range patterns {
-		path, glob := pattern, ""
-		if meta := strings.IndexAny(pattern, "*?[{"); meta >= 0 && !exists(pattern) {
-			slash := strings.LastIndexByte(pattern[:meta], '/')
-			if slash < 0 {
-				continue
-			}
-			path, glob = pattern[:slash+1], pattern[slash:]
+		path, glob := splitGlob(pattern)
+		if path == "" {
+			continue
 		}
 		if root, inside := s.locate(path, roots); root != "" {
 			patterns[i] = inside + glob
 		}
 	}
 	return patterns
+}
+
+// splitGlob cuts a pattern before its first glob. A name that exists, such as [slug], is none.
+func splitGlob(pattern string) (path, glob string) {
+	start := 0
+	for name := range strings.SplitSeq(pattern, "/") {
+		end := start + len(name)
+		if strings.ContainsAny(name, "*?[{") && !exists(pattern[:end]) {
+			return pattern[:start], pattern[max(start-1, 0):]
+		}
+		start = end + 1
+	}
+	return pattern, ""
 }

@@ -11,6 +11,8 @@ import (
 // maxPatterns bounds each list, since every file is tried against all of it. A glob counts once for each form.
 const maxPatterns = 1000
 
+var errTooMany = fmt.Errorf("there are over %d paths and globs; name their directories instead", maxPatterns)
+
 // Filter admits files by path and language.
 type Filter struct {
 	include, exclude []pattern
@@ -25,6 +27,7 @@ type pattern struct {
 
 // New compiles a filter. A pattern is a directory, a file or a glob; a glob
 // without a slash matches a name at any depth. It returns nil if all files pass.
+// A user's patterns go through [Resolve] first.
 func New(include, exclude, languages []string) (*Filter, error) {
 	if len(include)+len(exclude)+len(languages) == 0 {
 		return nil, nil
@@ -38,11 +41,13 @@ func New(include, exclude, languages []string) (*Filter, error) {
 	return f, err
 }
 
+func clean(text string) string { return strings.TrimPrefix(path.Clean("/"+text), "/") }
+
 func compile(texts []string) (patterns []pattern, err error) {
 	count := 0
 	for _, text := range texts {
-		p := pattern{text: strings.TrimPrefix(path.Clean("/"+text), "/")}
-		if meta := strings.IndexAny(p.text, "*?[{"); meta >= 0 {
+		p := pattern{text: clean(text)}
+		if meta := strings.IndexAny(p.text, special); meta >= 0 {
 			if p.glob, err = ParseGlob(p.text); err != nil {
 				return nil, err
 			}
@@ -52,7 +57,7 @@ func compile(texts []string) (patterns []pattern, err error) {
 			}
 		}
 		if count += max(len(p.glob), 1); count > maxPatterns {
-			return nil, fmt.Errorf("there are over %d paths and globs; name their directories instead", maxPatterns)
+			return nil, errTooMany
 		}
 		patterns = append(patterns, p)
 	}

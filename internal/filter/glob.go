@@ -19,7 +19,7 @@ type Glob []string
 // ParseGlob checks and expands a pattern.
 func ParseGlob(text string) (Glob, error) {
 	if len(text) > maxGlobBytes {
-		return nil, fmt.Errorf("a glob has %d bytes; shorten it to %d", len(text), maxGlobBytes)
+		return nil, tooLong(text)
 	}
 	if !doublestar.ValidatePattern(text) {
 		return nil, fmt.Errorf("the glob %q has an unclosed bracket or brace; close it, or escape it with a backslash", text)
@@ -39,6 +39,10 @@ func ParseGlob(text string) (Glob, error) {
 		}
 	}
 	return forms, nil
+}
+
+func tooLong(text string) error {
+	return fmt.Errorf("a glob has %d bytes; shorten it to %d", len(text), maxGlobBytes)
 }
 
 // Matches reports whether the whole of a slash-separated name matches.

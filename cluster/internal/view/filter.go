@@ -1,18 +1,44 @@
 package view
 
 import (
+	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/filter"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// filtersOf says to the cluster what package filter says to an index, so that it applies before any cut. The query is valid.
+// resolvePaths returns q with the names in its filters that a published file has, such as [slug], made literal.
+func (v *View) resolvePaths(ctx context.Context, repos []*heads.Head, q retrieve.Query) (_ retrieve.Query, err error) {
+	exists := func(probe filter.Probe) bool {
+		if err != nil {
+			return false
+		}
+		scope := v.scopeOf(repos)
+		query := encoded(rest.All(matchingAny([]string{probe.Pattern}), scope.Filter()))
+		var found rest.Found[struct{}]
+		found, err = rest.One[struct{}](ctx, v.Store.Client, scope.Search(v.Store.Files, schema.Count(query)))
+		return found.Hits.Total.Value > 0
+	}
+	q.Paths, q.Exclude = filter.Resolve(q.Paths, exists), filter.Resolve(q.Exclude, exists)
+	if err != nil {
+		return q, err
+	}
+	if _, err := filter.New(q.Paths, q.Exclude, nil); err != nil {
+		return q, fmt.Errorf("%w: %w", retrieve.ErrInvalid, err)
+	}
+	return q, nil
+}
+
+// filtersOf says to the cluster what package filter says to an index, so that it applies before any cut.
+// The query has been through resolvePaths.
 func filtersOf(q retrieve.Query) (clauses []any) {
 	if len(q.Paths) > 0 {
 		clauses = append(clauses, matchingAny(q.Paths))
