@@ -71,7 +71,7 @@ func (c *Chunker) Close() {
 // [Languages]; any other counts as "text". The result depends on the arguments
 // alone, and shares no memory with src.
 func (c *Chunker) Chunk(language string, src []byte) File {
-	l, o := byName[language], &c.outline
+	l, o := methods[language], &c.outline
 	if l == nil || l.grammar == nil || len(src) == 0 {
 		return cutPlain(l, o, src)
 	}
@@ -86,10 +86,10 @@ func (c *Chunker) Chunk(language string, src []byte) File {
 
 // Fallback cuts src as [Chunker.Chunk] does, but without any grammar.
 func Fallback(language string, src []byte) File {
-	return cutPlain(byName[language], new(outline.Outline), src)
+	return cutPlain(methods[language], new(outline.Outline), src)
 }
 
-func cutPlain(l *language, o *outline.Outline, src []byte) File {
+func cutPlain(l *method, o *outline.Outline, src []byte) File {
 	if o.Reset(src); l != nil {
 		l.plain(o)
 	}

@@ -1,121 +1,15 @@
 package chunker
 
-import (
-	"bytes"
-	"path"
-	"slices"
-	"strings"
-)
-
-var (
-	byName      = indexBy(func(l *language) string { return l.name })
-	byExtension = indexBy(func(l *language) string { return l.extensions })
-	byFile      = indexBy(func(l *language) string { return l.files })
-	byAlias     = indexBy(func(l *language) string { return l.name + " " + l.aliases + " " + l.extensions })
-)
-
-func indexBy(keys func(*language) string) map[string]*language {
-	index := map[string]*language{}
-	for i := range languages {
-		for key := range strings.FieldsSeq(keys(&languages[i])) {
-			index[key] = &languages[i]
-		}
-	}
-	return index
-}
+import "github.com/codeindex-go/indexer/internal/language"
 
 // Languages returns every name that [Detect] can return, sorted.
-func Languages() []string {
-	names := make([]string, len(languages))
-	for i := range languages {
-		names[i] = languages[i].name
-	}
-	slices.Sort(names)
-	return names
-}
+func Languages() []string { return language.Names() }
 
 // Lookup returns the language that a name, a common alias or an extension
 // stands for, in any case: "C++", "py" and ".rs" are all understood.
-func Lookup(name string) (language string, ok bool) {
-	if l := byAlias[strings.TrimPrefix(strings.ToLower(strings.TrimSpace(name)), ".")]; l != nil {
-		return l.name, true
-	}
-	return "", false
-}
+func Lookup(name string) (string, bool) { return language.Lookup(name) }
 
 // Detect returns a file's language, or "text". It goes by the file's name, its
 // extension, then its #! line; the content also tells C++ headers from C ones.
 // src may be nil.
-func Detect(path string, src []byte) string {
-	base := strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:])
-	if l := byFile[base]; l != nil {
-		return l.name
-	}
-	if dot := strings.LastIndexByte(base, '.'); dot >= 0 {
-		extension := base[dot+1:]
-		if extension == "h" && looksLikeCPP(src) {
-			return "cpp"
-		}
-		if l := byExtension[extension]; l != nil {
-			return l.name
-		}
-		if l := byFile[base[:strings.IndexByte(base, '.')]]; l != nil {
-			return l.name
-		}
-	}
-	if l := byAlias[interpreter(src)]; l != nil {
-		return l.name
-	}
-	return "text"
-}
-
-// interpreter returns the program in a #! line, without its version.
-func interpreter(src []byte) string {
-	line, ok := bytes.CutPrefix(src[:min(len(src), 256)], []byte("#!"))
-	if !ok {
-		return ""
-	}
-	line, _, _ = bytes.Cut(line, []byte("\n"))
-	for word := range strings.FieldsSeq(string(line)) {
-		if name := path.Base(word); name != "env" && word[0] != '-' && !strings.Contains(word, "=") {
-			return strings.ToLower(strings.TrimRight(name, "0123456789."))
-		}
-	}
-	return ""
-}
-
-// looksLikeCPP looks near the top of a header for a line that C cannot have.
-func looksLikeCPP(src []byte) bool {
-	for line := range bytes.Lines(src[:min(len(src), 32<<10)]) {
-		for len(line) > 0 && (line[0] == ' ' || line[0] == '\t') {
-			line = line[1:]
-		}
-		if len(line) > 6 && isCPPLine(line) {
-			return true
-		}
-	}
-	return false
-}
-
-func isCPPLine(line []byte) bool {
-	has := func(prefix string) bool { return len(line) >= len(prefix) && string(line[:len(prefix)]) == prefix }
-	switch line[0] {
-	case '#':
-		// Only the C++ library's headers have no extension.
-		return has("#include <") && !bytes.ContainsAny(line, "./")
-	case 't':
-		return has("template <") || has("template<")
-	case 'p':
-		return has("public:\n") || has("protected:\n")
-	case 'u':
-		return has("using namespace ") || has("using std::")
-	case 'n', 'c':
-		if !has("namespace ") && !has("class ") {
-			return false
-		}
-		words := bytes.Fields(line)
-		isShort := len(words) == 2 && !bytes.ContainsAny(line, ".,=")
-		return isShort || bytes.HasSuffix(line, []byte("{\n")) || bytes.Contains(line, []byte(": public "))
-	}
-	return false
-}
+func Detect(path string, src []byte) string { return language.Detect(path, src) }
