@@ -46,9 +46,7 @@ var fileReasons = reasons(map[string]string{
 		package.resolved .terraform.lock.hcl .pnp.cjs .pnp.loader.mjs`,
 	skipBinary: `.ds_store thumbs.db`,
 	skipSecret: `id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk .netrc _netrc .npmrc .pypirc .pgpass
-		.htpasswd .git-credentials .dockercfg .s3cfg .boto .vault-token .dev.vars kubeconfig credentials
-		credentials.json credentials.toml credentials.yml credentials.yaml .credentials.json secrets.json
-		secrets.toml secrets.yml secrets.yaml terraform.tfstate.backup`,
+		.htpasswd .git-credentials .dockercfg .s3cfg .boto .vault-token .dev.vars kubeconfig`,
 })
 
 var extensionReasons = reasons(map[string]string{
@@ -60,7 +58,7 @@ var extensionReasons = reasons(map[string]string{
 		.pdf .docx .xls .xlsx .ppt .pptx .odt .ods .sqlite .sqlite3 .parquet .npy .npz .pickle
 		.onnx .safetensors .gguf .h5`,
 	skipDrawing: `.svg .eps`,
-	skipSecret:  `.env .pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .keytab .tfstate .tfvars`,
+	skipSecret:  `.pem .key .p8 .p12 .pfx .ppk .jks .keystore .kdbx .keytab .tfstate .tfvars .kubeconfig`,
 })
 
 // fileReason is the verdict on a file by its name alone.
@@ -68,10 +66,7 @@ func fileReason(name string) string {
 	name = lowerASCII(name)
 	ext := extension(name)
 	stem := name[:len(name)-len(ext)]
-	if strings.HasPrefix(name, ".env") || ext == ".env" {
-		if isEnvTemplate(name) {
-			return ""
-		}
+	if isSecretName(name) {
 		return skipSecret
 	}
 	if reason := fileReasons[name]; reason != "" {
@@ -87,22 +82,8 @@ func fileReason(name string) string {
 		case ".js", ".mjs", ".cjs", ".css", ".ts":
 			return skipSourceMap
 		}
-	case ".json":
-		if strings.HasPrefix(stem, "client_secret") || strings.HasSuffix(stem, ".tfvars") {
-			return skipSecret
-		}
 	}
 	return extensionReasons[ext]
-}
-
-func isEnvTemplate(name string) bool {
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
-		switch word {
-		case "example", "sample", "template", "tmpl", "dist":
-			return true
-		}
-	}
-	return false
 }
 
 // marks records which of markNames a directory holds.

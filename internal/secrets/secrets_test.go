@@ -1,0 +1,145 @@
+package secrets_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/secrets/secretstest"
+)
+
+func TestMaskHidesTheValueAndNothingElse(t *testing.T) {
+	for seed := range uint64(100) {
+		for _, file := range secretstest.Files(seed) {
+			want := file.Text
+			for _, secret := range file.Secrets {
+				want = strings.Replace(want, secret, secrets.Marker, 1)
+			}
+			for _, newline := range []string{"\n", "\r\n"} {
+				got, found := secrets.Mask(file.Path, strings.ReplaceAll(file.Text, "\n", newline))
+				if got != strings.ReplaceAll(want, "\n", newline) || !found || !secrets.HasMask(got) {
+					t.Errorf("seed %d, %s, %q: %q became\n%s", seed, file.Path, newline, file.Secrets[0], got)
+				}
+			}
+		}
+		if t.Failed() {
+			return
+		}
+	}
+}
+
+func TestMaskWithoutAPath(t *testing.T) {
+	for _, file := range secretstest.Files(1) {
+		got, _ := secrets.Mask("", file.Text)
+		if secretstest.Leaks([]secretstest.File{file}, got) != nil || !strings.Contains(got, file.Kept) {
+			t.Errorf("%s became\n%s", file.Path, got)
+		}
+	}
+}
+
+func TestOrdinaryTextStays(t *testing.T) {
+	for path, lines := range map[string][]string{
+		"a.py": {
+			"if user.password == hash(password):", "token = next_token()", `password = os.environ["DB_PASSWORD"]`,
+			"def login(user: str, password: str) -> Token:", "    password: Optional[str] = None", "connect(password=password, token=token2)",
+			`fields = ["username", "password", "email"]`, `PASSWORD_FIELD = "password"`, `url = f"postgres://{user}:{password}@{host}/db"`,
+			`password = "<your password>"`, `API_KEY = "your-api-key-here"`, `print("Password: " + mask(word) + "!")`, `token = "identifier"`,
+			`REQUIRED = ("DB_PASSWORD", "DB_HOST")`, `password = "pbkdf2_sha256$260000$Zk3d9Qx1$a8Bc7De6Fg5Hi4Jk3Lm2No1Pq0Rs9Tu8Vw7Xy6Z="`,
+		},
+		"a.go": {
+			"key, err := x509.ParsePKCS1PrivateKey(block.Bytes)", "Password: cfg.Password,", "Password string `json:\"password\"`",
+			`dsn := fmt.Sprintf("%s:%s@tcp(%s)/db", user, password, host)`, `req.Header.Set("Authorization", "Bearer "+token)`,
+			`if strings.HasPrefix(s, "-----BEGIN RSA PRIVATE KEY-----") { return parsePrivateKeyFromArmouredText(s) }`,
+			`const commit = "9fceb02d0ae598e95dc970b74767f19372d61af8"`, `u := "http://localhost:8080/users/@me"`,
+		},
+		"a.c":  {"#define KEY_BRIGHTNESS_MAX 0x251", "#define AES_KEY_SIZE_256 32", ".key = KEY_KPLEFTPAREN_2,", "u32 token = FW_TOKEN_V2_0x1f;"},
+		"a.ts": {"password: string;", `type={shown ? "password" : "text"}`, "const apiKey = process.env.API_KEY ?? '';", "credentials: 'include',"},
+		"a.yml": {
+			"POSTGRES_PASSWORD: ${DB_PASSWORD}", "- DB_PASSWORD=$DB_PASSWORD", "token: ${{ secrets.GITHUB_TOKEN }}", "password: '{{ vault_password }}'",
+			"POSTGRES_PASSWORD_FILE: /run/secrets/db", "secretName: tls-cert-2024", "id-token: write", "password:", "password: !vault |",
+			"kind: ConfigMap\ndata:\n  mode: cHJvZHVjdGlvbg==",
+		},
+		"a.json":          {`"password": "Password",`, `"password": "Mot de passe",`, `"password": "密码",`, `"password": {"type": "string"}`},
+		"locales/fi.json": {`"password": "salasana"`},
+		"README.md":       {"Set the password: it must be long.", "Pass `--token TOKEN` or use basic authentication.", "postgres://user:password@host/db"},
+	} {
+		for _, line := range lines {
+			paths := []string{path, ""}
+			if strings.Contains(path, "/") {
+				paths = paths[:1]
+			}
+			for _, path := range paths {
+				if got, found := secrets.Mask(path, line+"\n"); found {
+					t.Errorf("%q: %s became %s", path, line, got)
+				}
+			}
+		}
+	}
+}
+
+func TestMaskPartAtEveryLine(t *testing.T) {
+	for _, file := range secretstest.Files(2) {
+		whole, _ := secrets.Mask(file.Path, file.Text)
+		lines, want := strings.SplitAfter(file.Text, "\n"), strings.SplitAfter(whole, "\n")
+		offset := 0
+		for i := range lines {
+			for end := i + 1; end <= min(i+3, len(lines)); end++ {
+				part := strings.Join(lines[i:end], "")
+				got, _ := secrets.MaskPart(file.Path, part, func() (string, int) { return file.Text, offset })
+				if got != strings.Join(want[i:end], "") {
+					t.Errorf("%s, lines %d to %d became\n%s", file.Path, i+1, end, got)
+				}
+			}
+			offset += len(lines[i])
+		}
+	}
+}
+
+func TestMaskPartOfALongLine(t *testing.T) {
+	file := secretstest.Files(3)[0]
+	secret, padding := file.Secrets[0], strings.Repeat("word ", 60)
+	text := "first\n" + padding + secret + " " + padding + "\nlast\n"
+	for cut := 1; cut < len(secret); cut++ {
+		at := strings.Index(text, secret) + cut
+		head, _ := secrets.MaskPart("a.txt", text[:at], func() (string, int) { return text, 0 })
+		tail, _ := secrets.MaskPart("a.txt", text[at:], func() (string, int) { return text, at })
+		if want := strings.Replace(text, secret, secrets.Marker+secrets.Marker, 1); head+tail != want {
+			t.Fatalf("cut after %d bytes: %s", cut, head+tail)
+		}
+	}
+}
+
+func TestMaskPartReadsNoFileForPlainCode(t *testing.T) {
+	secrets.MaskPart("a.go", "func next() Token {\n\treturn lexer.token\n}\n", func() (string, int) {
+		t.Error("the file was asked for")
+		return "", 0
+	})
+	file := secretstest.Files(4)[0]
+	for _, whole := range []func() (string, int){nil, func() (string, int) { return "", 0 }, func() (string, int) { return "other", 99 }} {
+		if got, _ := secrets.MaskPart("", file.Secrets[0], whole); got != secrets.Marker {
+			t.Errorf("without the file: %s", got)
+		}
+	}
+}
+
+func FuzzMask(f *testing.F) {
+	for _, file := range secretstest.Files(5) {
+		f.Add(file.Path, file.Text[:min(len(file.Text), 400)], uint16(20))
+	}
+	f.Fuzz(func(t *testing.T, path, text string, cut uint16) {
+		masked, found := secrets.Mask(path, text)
+		if found != (masked != text) || found && !secrets.HasMask(masked) {
+			t.Errorf("found is %t for %q", found, masked)
+		}
+		if again, found := secrets.Mask(path, masked); found {
+			t.Errorf("%q became %q and then %q", text, masked, again)
+		}
+		at := int(cut) % (len(text) + 1)
+		part, _ := secrets.MaskPart(path, text[at:], func() (string, int) { return text, at })
+		for _, newline := range []string{"\n", "\r"} {
+			if strings.Count(masked, newline) != strings.Count(text, newline) || strings.Count(part, newline) != strings.Count(text[at:], newline) {
+				t.Errorf("%q became %q, and its end %q", text, masked, part)
+			}
+		}
+	})
+}
