@@ -125,12 +125,17 @@ func anthropicInput(arguments string) any {
 
 // AnthropicReply returns a response as a message. Blocks other than text and tool
 // calls, such as thinking, become opaque blocks, which [Anthropic] sends back.
+// A reply that ended early gives [ErrCutOff], [ErrRefused] or [ErrPaused].
 func AnthropicReply(body []byte) (chat.Message, error) {
-	var response struct{ Content []json.RawMessage }
+	var response struct {
+		Content     []json.RawMessage
+		StopReason  string                       `json:"stop_reason"`
+		StopDetails struct{ Explanation string } `json:"stop_details"`
+	}
 	if err := decodeReply(body, &response); err != nil {
 		return chat.Message{}, err
 	}
-	if response.Content == nil {
+	if response.Content == nil && response.StopReason != "refusal" {
 		return chat.Message{}, fmt.Errorf("the response %.200q has no content", body)
 	}
 	reply := chat.Message{Role: chat.Assistant}
@@ -151,5 +156,5 @@ func AnthropicReply(body []byte) (chat.Message, error) {
 			reply.Opaque = append(reply.Opaque, chat.Opaque{Format: formatAnthropic, Data: raw, AfterText: len(reply.Text), AfterCalls: len(reply.ToolCalls)})
 		}
 	}
-	return reply, nil
+	return stopped(reply, response.StopReason, response.StopDetails.Explanation)
 }

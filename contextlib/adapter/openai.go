@@ -78,6 +78,7 @@ func openAIMessage(m chat.Message) (object, error) {
 
 // OpenAIReply returns the message of a response's first choice. The reasoning
 // fields of compatible servers become an opaque block, which [OpenAI] sends back.
+// A reply that ended early gives [ErrCutOff] or [ErrRefused].
 func OpenAIReply(body []byte) (chat.Message, error) {
 	type reasoning struct {
 		Content json.RawMessage `json:"reasoning_content,omitempty"`
@@ -85,7 +86,8 @@ func OpenAIReply(body []byte) (chat.Message, error) {
 	}
 	var response struct {
 		Choices []struct {
-			Message struct {
+			FinishReason string `json:"finish_reason"`
+			Message      struct {
 				reasoning
 				Text      string `json:"content"`
 				Refusal   string
@@ -116,8 +118,13 @@ func OpenAIReply(body []byte) (chat.Message, error) {
 	}
 	if isSet(got.Content) || isSet(got.Details) {
 		data, err := json.Marshal(got.reasoning)
+		if err != nil {
+			return chat.Message{}, err
+		}
 		reply.Opaque = []chat.Opaque{{Format: formatOpenAI, Data: data}}
-		return reply, err
 	}
-	return reply, nil
+	if got.Refusal != "" {
+		return stopped(reply, "refusal", got.Refusal)
+	}
+	return stopped(reply, response.Choices[0].FinishReason, "")
 }

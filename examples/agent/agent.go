@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -21,6 +22,7 @@ import (
 const (
 	maxRounds    = 40
 	replyTimeout = 10 * time.Minute
+	cutOffNotice = "Your reply was cut off at its limit, and none of its calls ran. Go on in smaller steps."
 )
 
 type agent struct {
@@ -41,6 +43,7 @@ func (a *agent) answer(ctx context.Context, query string) error {
 			a.say("warning: %s", warning)
 		}
 	}
+	retried := false
 	for round := range maxRounds {
 		stats, err := a.index.Sync(ctx) // quick, and it lets the model find what it has just written
 		if err != nil {
@@ -62,13 +65,22 @@ func (a *agent) answer(ctx context.Context, query string) error {
 			warn(warning.String())
 		}
 		reply, err := a.complete(ctx, request)
-		if err != nil {
-			return err
-		}
-		if a.session.Append(reply); reply.Text != "" {
+		if reply.Text != "" {
 			a.say("%s", reply.Text)
 		}
-		if len(reply.ToolCalls) == 0 {
+		switch {
+		case errors.Is(err, adapter.ErrCutOff) && !retried:
+			warn(err.Error())
+			retried = true
+			a.session.Append(reply, chat.Message{Role: chat.User, Text: cutOffNotice})
+			continue
+		case errors.Is(err, adapter.ErrRefused):
+			a.say("%v", err)
+			return nil
+		case err != nil:
+			return err
+		}
+		if a.session.Append(reply); len(reply.ToolCalls) == 0 {
 			return nil
 		}
 		if err := a.runTools(ctx, reply.ToolCalls); err != nil {

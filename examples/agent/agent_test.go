@@ -30,6 +30,7 @@ type message struct {
 type step struct {
 	last, anywhere, nowhere string // what the last message has, the request has, and the request lacks
 	reply, tool, arguments  string
+	finish                  string
 }
 
 func checkHistory(messages []message) error {
@@ -77,7 +78,7 @@ func serve(t *testing.T, steps []step) (url string, served *atomic.Int32) {
 			reply["tool_calls"] = []any{map[string]any{"id": fmt.Sprint("call_", n), "type": "function", "function": map[string]any{"name": s.tool, "arguments": s.arguments}}}
 		}
 		served.Add(1)
-		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"message": reply}}})
+		_ = json.NewEncoder(w).Encode(map[string]any{"choices": []any{map[string]any{"message": reply, "finish_reason": s.finish}}})
 	}))
 	t.Cleanup(server.Close)
 	return server.URL + "/v1", served
@@ -135,7 +136,26 @@ func TestAWholeConversation(t *testing.T) {
 	}
 }
 
-func TestARefusalIsShownAndTheAgentGoesOn(t *testing.T) {
+func TestACutOffCallNeverRunsAndARefusalIsShown(t *testing.T) {
+	top := setUp(t)
+	const half = `{"path":"half.txt","content":"the first ha"}`
+	url, served := serve(t, []step{
+		{last: "write it", tool: "write_file", arguments: half, finish: "length"},
+		{last: "smaller steps", tool: "write_file", arguments: half, finish: "length"},
+		{last: "something else", finish: "content_filter"},
+	})
+	var out strings.Builder
+	err := run(t.Context(), []string{"-url", url, "-model", "scripted", "-dir", filepath.Join(top, "shop")}, strings.NewReader("write it\nsomething else"), &out)
+	shown := regexp.MustCompile(`(?s)warning: the reply was cut off.*error: the reply was cut off.*the reply was refused`)
+	if err != nil || served.Load() != 3 || !shown.MatchString(out.String()) {
+		t.Errorf("got %v, after:\n%s", err, &out)
+	}
+	if _, err := os.Stat(filepath.Join(top, "shop", "half.txt")); err == nil {
+		t.Error("half a file was written")
+	}
+}
+
+func TestAnEndpointsErrorIsShownAndTheAgentGoesOn(t *testing.T) {
 	top := setUp(t)
 	url, _ := serve(t, nil)
 	var out strings.Builder

@@ -1,0 +1,46 @@
+package adapter
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/codeindex-go/indexer/contextlib/chat"
+)
+
+// The ways in which a reply ends early. With each, [OpenAIReply] and
+// [AnthropicReply] also return a message, which is safe to show and to append.
+var (
+	// ErrCutOff matches a reply that reached a limit of tokens. The message has its text so far, and no calls.
+	ErrCutOff = errors.New("the reply was cut off")
+	// ErrContextWindow matches an ErrCutOff whose limit was the model's window, and not that of the reply.
+	ErrContextWindow = fmt.Errorf("%w by the model's context window", ErrCutOff)
+	// ErrRefused matches a refusal by the model or by the vendor's filter. The message has any text, and no calls.
+	ErrRefused = errors.New("the reply was refused")
+	// ErrPaused matches a turn that the service interrupted. The message is whole: append it, and continue.
+	ErrPaused = errors.New("the service paused the turn")
+)
+
+// stopped returns a reply as far as its stop reason lets it be trusted. The vendors' reasons do not collide.
+func stopped(reply chat.Message, reason, detail string) (chat.Message, error) {
+	// A cut call may still be valid JSON, such as a write of half a file.
+	text := chat.Message{Role: chat.Assistant, Text: reply.Text}
+	switch reason {
+	case "", "stop", "tool_calls", "end_turn", "stop_sequence", "tool_use":
+	case "length", "max_tokens":
+		return text, fmt.Errorf("%w (%s), and none of its calls may run; raise MaxReplyTokens, or ask for less at a time", ErrCutOff, reason)
+	case "model_context_window_exceeded":
+		return text, fmt.Errorf("%w, and none of its calls may run; lower the request's budget", ErrContextWindow)
+	case "refusal", "content_filter":
+		return text, fmt.Errorf("%w (%s); reword the query", ErrRefused, strings.TrimSuffix(reason+": "+detail, ": "))
+	case "pause_turn", "compaction":
+		return reply, fmt.Errorf("%w (%s); append the reply, and continue", ErrPaused, reason)
+	case "function_call":
+		return text, errors.New("the reply uses the deprecated function_call; use a server that supports tools")
+	default: // compatible servers have names of their own, also for a normal end
+		if reply.Text == "" && len(reply.ToolCalls) == 0 {
+			return text, fmt.Errorf("the reply is empty, and stopped for the unknown reason %.100q; try again", reason)
+		}
+	}
+	return reply, nil
+}
