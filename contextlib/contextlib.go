@@ -28,7 +28,7 @@ const (
 
 // Config describes a session. Every field has a default.
 type Config struct {
-	// Dir is the user's working directory: by default that of this process.
+	// Dir is the user's working directory: by default where Conversation was left by Chdir, else that of this process.
 	Dir string
 	// Index turns codebase context on. The host keeps it synced, and closes it.
 	Index codebase.Index

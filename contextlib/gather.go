@@ -70,9 +70,8 @@ func (g *gathering) request(ctx context.Context, additional entry.List) (*builde
 	search.Wait()
 	entries = slices.Concat(entries, g.reloaded(entries), fragments)
 
-	g.memoryMu.Lock()
-	memory := g.memory
-	g.memoryMu.Unlock()
+	memory := g.currentMemory()
+	g.stamp(&g.history, memory)
 	request, err := builder.Build(ctx,
 		builder.State{
 			SystemPrompt: g.config.SystemPrompt, AgentRules: g.config.AgentRules, Memory: memory,

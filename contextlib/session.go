@@ -3,6 +3,7 @@ package contextlib
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -35,6 +36,7 @@ type Session struct {
 
 	mu           sync.Mutex
 	dir          string
+	moved        bool // by Chdir, so that dir is saved
 	conversation chat.Conversation
 	tools        []chat.Tool // of the last request
 }
@@ -58,11 +60,21 @@ func New(config Config) (*Session, error) {
 		config.Home = home
 	}
 	flags := feature.All &^ config.Disable
-	s := &Session{config: config, flags: flags, pending: pending.New(flags), conversation: config.Conversation.Clone(), dir: "."}
-	s.config.Conversation = chat.Conversation{}
-	if err := s.Chdir(cmp.Or(config.Dir, ".")); err != nil {
+	saved := config.Conversation
+	s := &Session{config: config, flags: flags, pending: pending.Restore(flags, saved.Pending), conversation: saved.Clone(), dir: "."}
+	s.config.Conversation, s.conversation.Pending = chat.Conversation{}, nil
+	if len(saved.Memory) > 0 {
+		s.memory = saved.Memory
+	}
+	resumesDir := config.Dir == "" && saved.Dir != ""
+	err := s.Chdir(cmp.Or(config.Dir, saved.Dir, "."))
+	if err != nil && resumesDir {
+		return nil, fmt.Errorf("%w; the conversation was saved there, so name another in Config.Dir", err)
+	}
+	if err != nil {
 		return nil, err
 	}
+	s.moved = resumesDir
 	return s, nil
 }
 
@@ -77,25 +89,47 @@ func (s *Session) Chdir(dir string) error {
 	if err != nil {
 		return fmt.Errorf("the working directory %s: %w", dir, files.Cause(err))
 	}
-	s.dir = canonical
+	s.dir, s.moved = canonical, true
 	return nil
 }
 
 // Pending returns what the user has gathered for the next query.
 func (s *Session) Pending() *pending.State { return s.pending }
 
-// SetMemory sets the state that is sent, as JSON, with every request.
+// SetMemory sets the state that is sent, as JSON, with every request, and saved with the conversation.
 func (s *Session) SetMemory(memory any) {
 	s.memoryMu.Lock()
 	defer s.memoryMu.Unlock()
 	s.memory = memory
 }
 
-// Conversation returns a copy of the conversation, to read or save.
+func (s *Session) currentMemory() any {
+	s.memoryMu.Lock()
+	defer s.memoryMu.Unlock()
+	return s.memory
+}
+
+// Conversation returns a copy of the conversation, with the memory and the pending state, to read or save.
 func (s *Session) Conversation() chat.Conversation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.conversation.Clone()
+	conversation := s.conversation.Clone()
+	s.stamp(&conversation, s.currentMemory())
+	conversation.Pending = s.pending.Saved()
+	return conversation
+}
+
+// stamp records the memory and the directory in a conversation.
+func (s *Session) stamp(conversation *chat.Conversation, memory any) {
+	switch encoded, err := json.Marshal(memory); {
+	case memory == nil:
+		conversation.Memory = nil
+	case err == nil: // else the last good one stays, and the next request fails with the reason
+		conversation.Memory = encoded
+	}
+	if conversation.Dir = ""; s.moved {
+		conversation.Dir = s.dir
+	}
 }
 
 // Ask returns the request for a user's query, which enters the conversation with

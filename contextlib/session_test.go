@@ -216,9 +216,9 @@ func TestBadAttachmentsAreNamedAndTheRestIsBuilt(t *testing.T) {
 func TestAFailedQueryLosesNothing(t *testing.T) {
 	session := open(t, contextlib.Config{Dir: t.TempDir(), MaxTokens: 400})
 	ask(t, session, "first")
-	before := session.Conversation()
 	session.Pending().SetSelectedText("keep me")
 	session.Pending().SetNewConversation(true)
+	before := session.Conversation()
 	var tooSmall *builder.BudgetError
 	if _, err := session.Ask(t.Context(), strings.Repeat("long ", 500)); !errors.As(err, &tooSmall) {
 		t.Fatalf("got %v", err)

@@ -22,7 +22,7 @@ const DefaultMaxTokens = 100_000
 type State struct {
 	SystemPrompt string
 	AgentRules   []string
-	// Memory is anything that encodes as JSON.
+	// Memory is anything that encodes as JSON. Nil is the conversation's.
 	Memory       any
 	Conversation chat.Conversation
 	// ToolResults holds results that are not yet in the conversation. One that answers no call becomes an observation.
@@ -108,6 +108,9 @@ func Build(ctx context.Context, state State, options Options) (*Request, error) 
 		state.Task = ""
 	}
 	state.Conversation, state.Entries = state.Conversation.Clone(), state.Entries.Values()
+	if state.Memory == nil && len(state.Conversation.Memory) > 0 {
+		state.Memory = state.Conversation.Memory
+	}
 	b := &build{Options: options, state: state, refused: map[int]bool{}}
 	if err := b.collect(ctx); err != nil {
 		return nil, err

@@ -101,7 +101,7 @@ func TestConversationIsSavedAndLoaded(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	for input, want := range map[string]string{`{"version":2,"messages":7}`: "upgrade", `{}`: "not a saved", `{"version":1,"mess`: "not a saved"} {
+	for input, want := range map[string]string{`{"version":3,"messages":7}`: "upgrade", `{}`: "not a saved", `{"version":1,"mess`: "not a saved"} {
 		_, err := chat.Load(strings.NewReader(input))
 		fixture.Contains(t, fmt.Sprint(err), want)
 	}

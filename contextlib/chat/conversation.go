@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/codeindex-go/indexer/contextlib/entry"
+	"github.com/codeindex-go/indexer/contextlib/pending"
 )
 
 // Conversation is all that lasts from one request to the next. The zero value is a new one.
@@ -21,6 +22,12 @@ type Conversation struct {
 	Approval *Approval `json:"approval,omitempty"`
 	// Preamble is the builder's digest of what preceded Messages in the last request.
 	Preamble string `json:"preamble,omitempty"`
+
+	// Memory, Dir and Pending are a session's, for the one that goes on with the conversation.
+	Memory json.RawMessage `json:"memory,omitempty"`
+	// Dir is where the user went with Chdir, if anywhere.
+	Dir     string         `json:"dir,omitempty"`
+	Pending *pending.Saved `json:"pending,omitempty"`
 }
 
 // Clone returns a copy that can be appended to and recorded in. The messages' contents are shared.
@@ -29,7 +36,8 @@ func (c Conversation) Clone() Conversation {
 	return c
 }
 
-const storedVersion = 1
+// Version 2 only adds fields, so version 1 is read alike.
+const storedVersion = 2
 
 type stored struct {
 	Version int `json:"version"`

@@ -11,21 +11,21 @@ import (
 
 // Hunk is a change that the user picked, for a <change:FILE:START-END> reference to name.
 type Hunk struct {
-	Path      string
-	StartLine int
-	EndLine   int // inclusive
-	Diff      string
+	Path      string `json:"path"`
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"` // inclusive
+	Diff      string `json:"diff"`
 }
 
 // Snapshot is the context of the next query at one moment.
 type Snapshot struct {
-	Blocks       []entry.Block // chosen by the user
-	AutoBlocks   []entry.Block // attached as they completed
-	SelectedText string
-	Attachments  entry.List // files and images
-	Hunks        []Hunk
+	Blocks       []entry.Block `json:"blocks,omitempty"`      // chosen by the user
+	AutoBlocks   []entry.Block `json:"auto_blocks,omitempty"` // attached as they completed
+	SelectedText string        `json:"selected_text,omitempty"`
+	Attachments  entry.List    `json:"attachments,omitempty"` // files and images
+	Hunks        []Hunk        `json:"hunks,omitempty"`
 	// NewConversation says that the query opens a conversation, rather than continues one.
-	NewConversation bool
+	NewConversation bool `json:"new_conversation,omitempty"`
 }
 
 // Entries returns the chosen blocks, the auto-attached ones, the selected text and the attachments. No block comes twice.
