@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -35,7 +34,8 @@ type contextCommand struct {
 	config                    contextlib.Config
 	switches                  map[feature.Flags]*bool
 	format, chatModel, policy string
-	attachments               []string
+	attachments, codebases    []string
+	leftOut                   []string // warnings about related repositories
 }
 
 func (a *app) contextCommand() *cobra.Command {
@@ -46,7 +46,8 @@ func (a *app) contextCommand() *cobra.Command {
 		Long: `Show the whole request that an agent would send from here: the directory, git state, rules,
 skills and the code that answers the query. No model is called. A QUERY of - is read from standard input.
 
-This repository's index is built or refreshed first. All others are searched as they are.
+Other repositories take part only if the setting "related", --codebase or --all names them.
+Each index is built or refreshed first.
 Each of the nine feature switches is on until it is set to false.`,
 		Example: `  indexer context "why does the upload time out"
   indexer context "review <change:upload.go:10-30>" --attach docs/retry.md --format messages
@@ -59,7 +60,8 @@ Each of the nine feature switches is on until it is set to false.`,
 	flags.SortFlags = false
 	flags.StringVar(&c.config.Dir, "repo", "", "act as if in this `directory`")
 	flags.Var(&c.remote, "remote", "take the codebases and their code from the cluster at this `URL`, and index nothing")
-	flags.StringArrayVar(&c.repos, "codebase", nil, "with --remote, only the repository of this `name`; may be repeated")
+	flags.StringArrayVar(&c.codebases, "codebase", nil, "also use this `repository`: a directory, or the name of an indexed or published one; may be repeated")
+	flags.BoolVar(&c.all, "all", false, "use every indexed repository, or with --remote every published one")
 	flags.StringVar(&c.format, "format", "", "print `what`: entries, or an openai or anthropic body, as JSON; or messages, as text (default: a summary)")
 	flags.StringVar(&c.chatModel, "chat-model", "", "the model's `name` in an openai or anthropic body")
 	flags.IntVar(&c.config.MaxTokens, "max-tokens", builder.DefaultMaxTokens, "the budget of the whole request")
@@ -71,7 +73,7 @@ Each of the nine feature switches is on until it is set to false.`,
 	flags.DurationVar(&c.deadline, "deadline", 0, "stop indexing after this long, and answer from what is there")
 	add := func(flag feature.Flags, name, usage string) { c.switches[flag] = flags.Bool(name, true, usage) }
 	add(feature.FullSourceCodeEmbedding, "full-source-code-embedding", "build and use embeddings, not only symbols and paths")
-	add(feature.CrossRepoContext, "cross-repo-context", "list and search the other indexed repositories")
+	add(feature.CrossRepoContext, "cross-repo-context", "list and search the other repositories that are named")
 	add(feature.ListSkills, "list-skills", "send the list of skills")
 	add(feature.ImageAsContext, "image-as-context", "send attached images")
 	add(feature.FileRetrievalTools, "file-retrieval-tools", "offer the search, outline and definition tools")
@@ -84,8 +86,10 @@ Each of the nine feature switches is on until it is set to false.`,
 		switch {
 		case c.format != "" && !slices.Contains(formats, c.format):
 			return usagef("unknown format %q; use one of: %s", c.format, strings.Join(formats, ", "))
-		case len(c.repos) > 0 && c.remote == "":
-			return usagef("--codebase chooses among a cluster's repositories; add --remote URL")
+		case (len(c.codebases) > 0 || c.all) && !(*c.switches[feature.CrossRepoContext] && *c.switches[feature.FullSourceCodeEmbedding]):
+			return usagef("--codebase and --all need --cross-repo-context and --full-source-code-embedding; leave those on")
+		case slices.Contains(c.codebases, ""):
+			return usagef("--codebase is empty; give a directory or a repository's name")
 		case c.config.MaxTokens < 1 || c.config.FragmentTokens < 0:
 			return usagef("--max-tokens and --fragment-tokens take a positive number, such as 8000")
 		}
@@ -119,6 +123,7 @@ func (c *contextCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	s.warnings = append(s.warnings, c.leftOut...)
 	warnings := append([]string{}, s.warnings...)
 	for _, warning := range request.Warnings {
 		// Most repositories are deeper than the scan; the summary and the JSON say so.
@@ -130,7 +135,7 @@ func (c *contextCommand) run(command *cobra.Command, args []string) error {
 	return c.show(request, warnings, time.Since(start))
 }
 
-// prepare turns the flags into the session's configuration and the root to sync.
+// prepare turns the flags into the session's configuration and the roots to sync.
 func (c *contextCommand) prepare(ctx context.Context) error {
 	for flag, on := range c.switches {
 		if !*on {
@@ -154,12 +159,16 @@ func (c *contextCommand) prepare(ctx context.Context) error {
 		c.config.Providers = []chat.Provider{tools}
 	}
 	if c.remote != "" {
+		return c.choosePublished(ctx, root)
+	}
+	c.repos = []string{root}
+	switch {
+	case c.config.Disable.Has(feature.FullSourceCodeEmbedding):
+		return c.avoidEmbedding(ctx)
+	case c.config.Disable.Has(feature.CrossRepoContext):
 		return nil
 	}
-	if c.repos = []string{root}; c.config.Disable.Has(feature.FullSourceCodeEmbedding) {
-		return c.avoidEmbedding(ctx)
-	}
-	return nil
+	return c.chooseOthers(ctx)
 }
 
 // avoidEmbedding has an index built without vectors. One that has a model keeps it, since other commands rely on that.
@@ -177,19 +186,8 @@ func (c *contextCommand) avoidEmbedding(ctx context.Context) error {
 
 func (c *contextCommand) build(ctx context.Context, s *session, query string) (*builder.Request, error) {
 	config := c.config
-	if config.Index = s.backend; c.remote == "" && config.Disable&(feature.FullSourceCodeEmbedding|feature.CrossRepoContext) == 0 {
-		manager, ours := s.backend.(*index.Manager)
-		if !ours { // the daemon knows only the repositories that it watches
-			var err error
-			if manager, err = c.newManager(); err != nil {
-				return nil, err
-			}
-			defer manager.Close()
-		}
-		warnings, err := addOthers(ctx, manager)
-		if s.warnings, config.Index = append(s.warnings, warnings...), manager; err != nil {
-			return nil, err
-		}
+	if config.Index = s.backend; c.remote == "" {
+		config.Index = chosenRepos{s.backend, s.roots}
 	}
 	agent, err := contextlib.New(config)
 	if err != nil {
@@ -199,20 +197,6 @@ func (c *contextCommand) build(ctx context.Context, s *session, query string) (*
 		attach(agent, attachment)
 	}
 	return agent.Ask(ctx, query)
-}
-
-// addOthers adds every stored index whose repository is still there.
-func addOthers(ctx context.Context, manager *index.Manager) (warnings []string, err error) {
-	if warnings, err = manager.AddStored(ctx); err != nil {
-		return nil, err
-	}
-	indexes, err := manager.Indexes()
-	for _, ix := range indexes {
-		if _, err := os.Stat(ix.Root()); err != nil && manager.Remove(ix.Root()) {
-			warnings = append(warnings, ix.Root()+" is gone, and is left out; `indexer forget` deletes its index")
-		}
-	}
-	return warnings, err
 }
 
 func attach(agent *contextlib.Session, argument string) {
