@@ -14,8 +14,8 @@ import (
 	"github.com/codeindex-go/indexer/chunker/internal/syntax"
 )
 
-// Version changes whenever the same bytes would be cut differently.
-const Version = 1
+// Version changes whenever the same bytes would be cut differently, or an index would decode them differently.
+const Version = 2
 
 // Fragment is a piece of a file.
 type Fragment struct {
@@ -46,8 +46,8 @@ type File struct {
 	Symbols   []Symbol
 	// Fallback says why a language with a grammar was cut without it.
 	Fallback string
-	// TimedOut reports that parsing was given up after 10 seconds. It is the one
-	// outcome that depends on the machine.
+	// TimedOut reports that parsing was given up after 10 seconds for each 4 MiB
+	// begun. It is the one outcome that depends on the machine.
 	TimedOut bool
 }
 

@@ -69,7 +69,7 @@ func TestRefusedFilesAreCutWithoutTheGrammar(t *testing.T) {
 		{"heredoc tag", "ruby", "x = <<" + strings.Repeat("A", 300) + "\ntext\n", "too deeply"},
 		{"nested strings", "kotlin", "val s = " + strings.Repeat("\"${\n", 900), "too deeply"},
 		{"rereading", "lua", strings.Repeat("x = [==[ ]]\n", 20_000), "progress"},
-		{"size", "go", strings.Repeat("// "+strings.Repeat("x", 900)+"\n", 10_000), "too large"},
+		{"size", "go", strings.Repeat("// "+strings.Repeat("x", 900)+"\n", 20_000), "too large"},
 	} {
 		file := c.Chunk(tc.language, []byte(tc.src))
 		checkExact(t, []byte(tc.src), file)

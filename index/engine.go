@@ -15,6 +15,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/internal/settings"
+	"github.com/codeindex-go/indexer/internal/text"
 	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/vectorstore"
 	"github.com/codeindex-go/indexer/vectorstore/chromem"
@@ -79,6 +80,9 @@ func (e *engine) loadSettings(root string) (settings.Settings, []string, error) 
 		return s, nil, fmt.Errorf("an option is out of range: the file size limit must be from 1 to %d bytes, "+
 			"the full interval and the query time-out positive, and workers, debounce and poll not negative", largestFile)
 	}
+	if !s.MaxFileSizeSet {
+		s.MaxFileSize = text.DefaultSize
+	}
 	return s, warnings, nil
 }
 
@@ -91,10 +95,9 @@ func (e *engine) close() error {
 
 // rules say which files of one repository are indexed.
 type rules struct {
-	walker        *walk.Walker
-	maxFileSize   int64
-	maxSourceSize int64 // the limit for source code
-	warnings      []string
+	walker      *walk.Walker
+	maxFileSize int64
+	warnings    []string
 }
 
 // sources returns the absolute paths, whether or not they exist, of the files
@@ -133,5 +136,5 @@ func (ix *Index) loadRules() (rules, error) {
 		}
 		c.walker, c.ignore = walker, s.Ignore
 	}
-	return rules{walker: c.walker, maxFileSize: s.MaxFileSize, maxSourceSize: s.MaxSourceSize(), warnings: warnings}, nil
+	return rules{walker: c.walker, maxFileSize: s.MaxFileSize, warnings: warnings}, nil
 }

@@ -41,16 +41,13 @@ func factsOf(t *testing.T, ix *index.Index) fixtureFacts {
 
 // The folders of testdata/released are what users have stored. They never change; a new format adds one.
 func TestReleasedFormatsOpenWhole(t *testing.T) {
-	fixtures := stored(t, "testdata", "released/*")
+	fixtures := stored(t, "testdata", "released/format-?") // the others have tests of their own
 	if len(fixtures) == 0 {
 		t.Fatal("the fixtures are gone")
 	}
 	for _, fixture := range fixtures {
 		t.Run(filepath.Base(fixture), func(t *testing.T) {
-			root, home := rootAsLongAsAFixtures(t), t.TempDir()
-			check(t, os.CopyFS(root, os.DirFS(filepath.Join(fixture, "repo"))))
-			check(t, os.CopyFS(home, os.DirFS(filepath.Join(fixture, "home"))))
-			relocate(t, home, fixtureRoot, root)
+			root, home := unpack(t, fixture)
 			var want fixtureFacts
 			check(t, json.Unmarshal([]byte(contents(t, fixture)["facts.json"]), &want))
 
@@ -70,6 +67,15 @@ func TestReleasedFormatsOpenWhole(t *testing.T) {
 			likeFresh(t, ix, index.WithEmbedder(testmodel.Unnamed(t, model)))
 		})
 	}
+}
+
+// unpack copies a fixture to temporary directories.
+func unpack(t *testing.T, fixture string) (root, home string) {
+	root, home = rootAsLongAsAFixtures(t), t.TempDir()
+	check(t, os.CopyFS(root, os.DirFS(filepath.Join(fixture, "repo"))))
+	check(t, os.CopyFS(home, os.DirFS(filepath.Join(fixture, "home"))))
+	relocate(t, home, fixtureRoot, root)
+	return root, home
 }
 
 func rootAsLongAsAFixtures(t *testing.T) string {

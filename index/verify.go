@@ -143,11 +143,13 @@ func (v *verifier) compareFile(snap *snapshot.Snapshot, path string, maxFileSize
 	case skip != "" || merkle.Sum(raw) != file.Hash:
 		v.repair = v.repair || source.Stat == file.Stat && !file.Racy
 		return "changed since it was indexed"
-	case !entryMatches(snap, file, src):
-		v.repair = true
-		return "its fragments do not match its text"
+	case entryMatches(snap, file, src):
+		return ""
+	case snap.Recipe.Chunker != chunker.Version && !text.IsUTF8(raw):
+		return "indexed in another charset by an earlier release"
 	}
-	return ""
+	v.repair = true
+	return "its fragments do not match its text"
 }
 
 func entryMatches(snap *snapshot.Snapshot, file manifest.File, src []byte) bool {

@@ -88,7 +88,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON document")
 	flags.StringVar(&a.model, "model", "", "embedding model: a Hugging Face `name`, a folder, the model of INDEXER_EMBED_URL, or none")
-	flags.StringVar(&a.maxFileSize, "max-file-size", "", "leave out files over this `size` (default 1MiB)")
+	flags.StringVar(&a.maxFileSize, "max-file-size", "", "leave out files over this `size` (default 16MiB for source code, else 1MiB)")
 	root.AddCommand(
 		a.searchCommand(), a.defCommand(), a.refsCommand(), a.similarCommand(), a.outlineCommand(), a.contextCommand(),
 		a.indexCommand(), a.statusCommand(), a.verifyCommand(), a.forgetCommand(),

@@ -13,11 +13,8 @@ import (
 // RepoFile is the name of the settings file in a repository's root.
 const RepoFile = ".indexer.toml"
 
-// The size limits that hold unless max_file_size is set.
-const (
-	defaultFileSize   = 1 << 20
-	defaultSourceSize = 16 << 20
-)
+// defaultFileSize holds unless max_file_size is set. Source code may then be larger.
+const defaultFileSize = 1 << 20
 
 // Settings is the configuration in force. docs/settings.md describes each field.
 type Settings struct {
@@ -47,14 +44,6 @@ type Settings struct {
 	RerankDepth            int
 	RerankWeight           float64
 	RerankTimeout          time.Duration
-}
-
-// MaxSourceSize returns the size limit for source code.
-func (s *Settings) MaxSourceSize() int64 {
-	if s.MaxFileSizeSet {
-		return s.MaxFileSize
-	}
-	return defaultSourceSize
 }
 
 // The variables that hold keys. No file may, and [Settings] does not, so that it can be logged.

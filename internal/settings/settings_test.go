@@ -339,10 +339,10 @@ func TestOnlyTheUserNamesRelatedRepositoriesAndFollowsLinks(t *testing.T) {
 }
 
 func TestASetSizeLimitAppliesToSourceCodeToo(t *testing.T) {
-	for repo, want := range map[string]int64{"": 16 << 20, "max_file_size = '1MiB'": 1 << 20} {
+	for repo, want := range map[string]bool{"": false, "max_file_size = '1MiB'": true} {
 		s, _, err := settings.Load(setup(t, "", repo))
-		if err != nil || s.MaxSourceSize() != want || s.MaxFileSize != 1<<20 {
-			t.Errorf("with %q: limits %d and %d, %v; want %d for source code", repo, s.MaxFileSize, s.MaxSourceSize(), err, want)
+		if err != nil || s.MaxFileSizeSet != want || s.MaxFileSize != 1<<20 {
+			t.Errorf("with %q: limit %d, set %v, %v", repo, s.MaxFileSize, s.MaxFileSizeSet, err)
 		}
 	}
 }

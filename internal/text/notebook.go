@@ -33,7 +33,7 @@ func notebookSource(src []byte, maxSize int64) ([]byte, string) {
 		return nil, fmt.Sprintf("damaged notebook: %v", err)
 	}
 	if n.size > maxSize {
-		return nil, Oversized(n.size, maxSize)
+		return nil, oversized(n.size, maxSize)
 	}
 	return n.out, ""
 }

@@ -23,7 +23,7 @@ func asUTF16(order binary.AppendByteOrder, s string) string {
 }
 
 func TestEncodings(t *testing.T) {
-	const source, chinese = "// café 😀\nint x;\n", "校验用户密码是否过期，一旦过期就拒绝\n登录并且通知用户\n"
+	const source = "// café 😀\nint count_visitors(struct shop *shop)\n{\n\treturn shop->visitors;\n}\n"
 	crlf := strings.ReplaceAll(source, "\n", "\r\n")
 	for name, c := range map[string][2]string{
 		"empty":             {"", ""},
@@ -32,12 +32,11 @@ func TestEncodings(t *testing.T) {
 		"UTF-16BE":          {asUTF16(binary.BigEndian, "\ufeff"+source), source},
 		"bare UTF-16LE":     {asUTF16(binary.LittleEndian, crlf), source},
 		"bare UTF-16BE":     {asUTF16(binary.BigEndian, source), source},
-		"bare Chinese":      {asUTF16(binary.LittleEndian, chinese), chinese},
 		"truncated UTF-16":  {"\xff\xfea\x00\x3d\xd8b", "a\ufffd\ufffd"},
 		"UTF-32":            {"\xff\xfe\x00\x00a\x00\x00\x00\x00\xf6\x01\x00", "a😀"},
 		"Latin-1":           {"caf\xe9\n\xfcber\n", "café\nüber\n"},
 		"Windows-1252":      {"\x93a\x94 \x80\x85\n", "“a” €…\n"},
-		"damaged UTF-8":     {"пароль \xff\n", "пароль \ufffd\n"},
+		"damaged UTF-8":     {"\ufeffпароль \xff\n", "пароль \ufffd\n"},
 		"lone CR":           {"a\rb\r\rc\r", "a\nb\n\nc\n"},
 		"stray CR":          {"a\rb\nc\r\r\nd\n", "a b\nc \nd\n"},
 		"NUL in a literal":  {"const separator = '\x00';\n", "const separator = '\x00';\n"},

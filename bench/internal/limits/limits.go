@@ -58,12 +58,15 @@ func sized(format string) func(int) string {
 	return func(scale int) string { return repeat(format, scale*100_000) }
 }
 
+var longFunction = "func Step#(n int) int {\n" + strings.Repeat("\tif n > limit {\n\t\tn = reduce(n)\n\t}\n", 10) + "\treturn n\n}\n\n"
+
 // shapes give a file's text at scale 1, and at 10, which is just below a limit.
 var shapes = []struct {
 	measure, extension string
 	text               func(scale int) string
 }{
 	{"File size, Go", ".go", sized("// Step# adds.\nfunc Step#(n int) int {\n\treturn n + #\n}\n\n")},
+	{"File size, Go, up to 16 MiB", ".go", func(scale int) string { return sized(longFunction)(16 * scale) }},
 	{"File size, C", ".c", sized("static int step#(int n)\n{\n\treturn n + #;\n}\n\n")},
 	{"File size, Python", ".py", sized("def step#(n):\n    return n + #\n\n")},
 	{"File size, Markdown", ".md", sized("Part #\n======\n\nWords of part #.\n\n")},
@@ -99,7 +102,11 @@ func (r *run) growFiles(ctx context.Context) (failures error) {
 	for _, shape := range shapes {
 		failures = errors.Join(failures, r.tenfold(shape.measure, func(scale int) (time.Duration, error) {
 			files, text := map[string]string{}, shape.text(scale)
-			for i := range r.files {
+			count := r.files
+			if len(text) > 1<<20 {
+				count = 1
+			}
+			for i := range count {
 				files[fmt.Sprint(i, shape.extension)] = text + strings.Repeat("\n", i) // no two alike, or one parse would serve all
 			}
 			root, err := r.tree(files)
@@ -107,8 +114,8 @@ func (r *run) growFiles(ctx context.Context) (failures error) {
 				return 0, err
 			}
 			sync, err := r.Build(ctx, r.Temp("home"), root)
-			if err == nil && sync.Parsed != r.files {
-				err = fmt.Errorf("%s: %d of %d files were parsed", shape.measure, sync.Parsed, r.files)
+			if err == nil && sync.Parsed != count {
+				err = fmt.Errorf("%s: %d of %d files were parsed", shape.measure, sync.Parsed, count)
 			}
 			return sync.CPU, err
 		}))

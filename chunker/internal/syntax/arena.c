@@ -11,6 +11,7 @@
 enum {
   BLOCK = 8 << 20,
   LIMIT = 256 << 20,
+  LIMIT_PER_BYTE = 64, // for a large text; real code needs about 30
   SMALL = 512, // sizes are multiples of 8 up to here, then powers of 2
 };
 
@@ -31,7 +32,8 @@ static inline unsigned class_of(uint64_t capacity) {
 static void add_block(chunker_parser *p, size_t need) {
   chunker_arena *a = &p->arena;
   size_t size = need + 8 > BLOCK ? need + 8 : BLOCK;
-  chunker_block *block = a->reserved + size > LIMIT ? NULL : malloc(size);
+  size_t limit = p->size > LIMIT / LIMIT_PER_BYTE ? (size_t)p->size * LIMIT_PER_BYTE : LIMIT;
+  chunker_block *block = a->reserved + size > limit ? NULL : malloc(size);
   if (!block) chunker_give_up(p, CHUNKER_TOO_MUCH_MEMORY);
   block->previous = a->blocks;
   a->blocks = block;

@@ -11,12 +11,12 @@ import (
 	"unsafe"
 )
 
-// Timeout is the backstop behind the guards that count work. Only tests change it.
+// Timeout is the backstop behind the guards that count work, for each 4 MiB begun. Only tests change it.
 var Timeout = 10 * time.Second
 
 const (
 	// MaxSize is the most bytes that are parsed.
-	MaxSize     = 8 << 20
+	MaxSize     = 16 << 20
 	maxMeanLine = 1000
 	maxNesting  = 1000
 	// SmallFunction is the size up to which a function's body is left out of the tree.
@@ -24,7 +24,7 @@ const (
 )
 
 // ErrTimedOut is the only refusal that is not decided by the text alone.
-var ErrTimedOut = errors.New("parsing took over 10 s")
+var ErrTimedOut = errors.New("parsing took over its time limit")
 
 var (
 	errTooLarge  = errors.New("too large to parse")

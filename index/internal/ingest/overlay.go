@@ -18,8 +18,8 @@ import (
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
-// overlayID is no pool segment's: theirs are odd.
-const overlayID = 2
+// overlayID returns an ID for one more part. It is no pool segment's, since theirs are odd.
+func overlayID(base *snapshot.Snapshot) uint64 { return 2 * uint64(len(base.Parts)+1) }
 
 // Overlay returns a snapshot in which files have other content, for one query.
 // Nil content removes a file. Nothing is written. Without a model, as a
@@ -29,12 +29,14 @@ func Overlay(ctx context.Context, base *snapshot.Snapshot, files map[string][]by
 ) (_ *snapshot.Snapshot, warnings []string, err error) {
 	var (
 		cutter    = cutter{suspects: suspects}
+		id        = overlayID(base)
 		builder   segment.Builder
 		changes   []manifest.File
 		fragments []string
 	)
 	defer cutter.close()
 	texts := map[string][]byte{}
+	maps.Copy(texts, base.Texts)
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
@@ -48,9 +50,10 @@ func Overlay(ctx context.Context, base *snapshot.Snapshot, files map[string][]by
 				warnings = append(warnings, fmt.Sprintf("%s is not searched: %s", path, skip))
 			}
 			changes = append(changes, manifest.File{Path: path, Removed: true})
+			delete(texts, path)
 			continue
 		}
-		file := manifest.File{Path: path, Hash: merkle.Sum(files[path]), Language: chunker.Detect(path, src), Segment: overlayID}
+		file := manifest.File{Path: path, Hash: merkle.Sum(files[path]), Language: chunker.Detect(path, src), Segment: id}
 		entry, warning, err := cutter.entry(ctx, file, src)
 		if err != nil {
 			return nil, nil, err
@@ -65,12 +68,8 @@ func Overlay(ctx context.Context, base *snapshot.Snapshot, files map[string][]by
 		}
 	}
 
-	part := snapshot.Part{ID: overlayID}
-	var encoded bytes.Buffer
-	if _, err := builder.WriteTo(&encoded); err != nil {
-		return nil, nil, err
-	}
-	if part.Segment, err = segment.FromBytes(encoded.Bytes()); err != nil {
+	part, err := partOf(id, &builder)
+	if err != nil {
 		return nil, nil, err
 	}
 	if base.Model.ID != "" && len(fragments) > 0 {
@@ -80,6 +79,15 @@ func Overlay(ctx context.Context, base *snapshot.Snapshot, files map[string][]by
 		}
 	}
 	return base.Overlay(changes, part, texts), warnings, nil
+}
+
+func partOf(id uint64, builder *segment.Builder) (snapshot.Part, error) {
+	var encoded bytes.Buffer
+	if _, err := builder.WriteTo(&encoded); err != nil {
+		return snapshot.Part{}, err
+	}
+	seg, err := segment.FromBytes(encoded.Bytes())
+	return snapshot.Part{ID: id, Segment: seg}, err
 }
 
 func shardOf(ctx context.Context, base *snapshot.Snapshot, model *embed.Static, texts []string) (*vectorstore.Shard, error) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
@@ -18,6 +19,12 @@ import (
 
 // queueLength lets the workers go on while a full segment is written.
 const queueLength = 256
+
+// A syntax tree takes tens of times its text, so large files take turns, however many workers there are.
+const (
+	largeFile      = 1 << 20
+	mostLargeBytes = 16 << 20
+)
 
 const (
 	eagerFlush = 2 * time.Second
@@ -60,6 +67,7 @@ type run struct {
 	finder     func() (*pool.Finder, error)
 	claimed    sync.Map // keys that a worker is making an entry for
 	queue      *queue
+	large      *semaphore.Weighted // bytes of large files that are being cut
 	eagerSince atomic.Pointer[time.Time]
 }
 
@@ -67,7 +75,7 @@ type run struct {
 // writes and returns what is finished, with no error.
 func (j Job) Run(ctx context.Context, files []Pending) (Outcome, error) {
 	start := time.Now()
-	r := &run{Job: j, queue: newQueue(files)}
+	r := &run{Job: j, queue: newQueue(files), large: semaphore.NewWeighted(mostLargeBytes)}
 	r.eagerSince.Store(&start)
 	if j.Model != nil {
 		r.model = j.Model.Info()

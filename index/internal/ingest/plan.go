@@ -82,8 +82,8 @@ func (s Survey) Plan(ctx context.Context) (Plan, error) {
 }
 
 func (s Survey) compare(plan *Plan, entry walk.Entry, old manifest.File) {
-	if entry.Skip == "" && entry.Stat.Size > text.ReadLimit(entry.Path, s.MaxFileSize) {
-		entry.Skip = text.Oversized(entry.Stat.Size, s.MaxFileSize)
+	if entry.Skip == "" {
+		entry.Skip = text.SkipBySize(entry.Path, entry.Stat.Size, s.MaxFileSize)
 	}
 	switch {
 	case entry.Skip != "":

@@ -19,6 +19,7 @@ import (
 
 const (
 	mostNeedles   = 12
+	mostScanned   = 1 << 20         // bytes of a file, so that a few huge tables do not use up the time
 	longestTriage = 3 * time.Second // on a cold disk, the files not reached go by their paths
 )
 
@@ -93,10 +94,9 @@ func triage(ctx context.Context, root string, files []Pending, text string, work
 				if err != nil {
 					continue // indexing it will say why
 				}
-				if source.Stat.Size <= files[order[at]].Size {
-					raw, _ = source.ReadAll(raw)
-					sightings[order[at]].scan(fold(raw), needles)
-				}
+				source.Stat.Size = min(source.Stat.Size, mostScanned)
+				raw, _ = source.ReadAll(raw)
+				sightings[order[at]].scan(fold(raw), needles)
 				source.Done()
 			}
 		})

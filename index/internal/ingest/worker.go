@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync"
 	"syscall"
 
 	"github.com/codeindex-go/indexer/chunker"
@@ -24,6 +25,7 @@ type cutter struct {
 	chunker  *quarantine.Cutter
 	analyzer segment.Analyzer
 	symbols  []segment.Symbol
+	only     []string // if any, entries keep only what holds one of these
 }
 
 func (c *cutter) entry(ctx context.Context, file manifest.File, src []byte) (entry *segment.Entry, warning string, err error) {
@@ -33,6 +35,9 @@ func (c *cutter) entry(ctx context.Context, file manifest.File, src []byte) (ent
 	cut, warning, err := c.chunker.Cut(ctx, file.Path, file.Language, src)
 	if err != nil {
 		return nil, "", err
+	}
+	if len(c.only) > 0 {
+		cut = holding(cut, src, c.only)
 	}
 	fragments := make([]segment.Fragment, len(cut.Fragments))
 	for i, f := range cut.Fragments {
@@ -103,8 +108,8 @@ func (w *worker) read(path string) (manifest.File, error) {
 	source, err := Open(w.Manifest.Root, path)
 	if err == nil {
 		defer source.Done()
-		if source.Stat.Size > text.ReadLimit(path, w.MaxFileSize) {
-			return manifest.File{Path: path, Skip: text.Oversized(source.Stat.Size, w.MaxFileSize)}, nil
+		if skip := text.SkipBySize(path, source.Stat.Size, w.MaxFileSize); skip != "" {
+			return manifest.File{Path: path, Skip: skip}, nil
 		}
 		w.raw, err = source.ReadAll(w.raw)
 	}
@@ -127,8 +132,8 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 	if file.Removed || file.Skip != "" {
 		return result{file: file}, nil
 	}
-	hash := merkle.Sum(w.raw)
-	if old.Indexed() && old.Hash == hash && !w.NewRecipe {
+	hash := sync.OnceValue(func() merkle.Hash { return merkle.Sum(w.raw) }) // what is left out needs none
+	if old.Indexed() && !w.NewRecipe && old.Hash == hash() {
 		old.Stat, old.Racy = file.Stat, file.Racy
 		return result{file: old}, nil
 	}
@@ -136,7 +141,7 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 	if file.Skip = skip; skip != "" {
 		return result{file: file}, nil
 	}
-	file.Hash, file.Language = hash, chunker.Detect(file.Path, src)
+	file.Hash, file.Language = hash(), chunker.Detect(file.Path, src)
 	key := KeyOf(file)
 	finder, err := w.finder()
 	if err != nil {
@@ -150,7 +155,7 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 	if _, taken := w.claimed.LoadOrStore(key, struct{}{}); taken {
 		return r, nil
 	}
-	if r.entry, r.warning, err = w.entry(ctx, file, src); err != nil || w.Model == nil {
+	if r.entry, r.warning, err = w.entryInTurn(ctx, file, src); err != nil || w.Model == nil {
 		return r, err
 	}
 	if w.encoder == nil {
@@ -166,4 +171,14 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 		}
 	}
 	return r, nil
+}
+
+func (w *worker) entryInTurn(ctx context.Context, file manifest.File, src []byte) (*segment.Entry, string, error) {
+	if size := int64(min(len(src), mostLargeBytes)); size > largeFile {
+		if err := w.large.Acquire(ctx, size); err != nil {
+			return nil, "", err
+		}
+		defer w.large.Release(size)
+	}
+	return w.entry(ctx, file, src)
 }

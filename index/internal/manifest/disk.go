@@ -61,7 +61,7 @@ type Model struct {
 type Recipe struct {
 	Chunker     int   `json:"chunker"`
 	Terms       int   `json:"terms"`
-	MaxFileSize int64 `json:"max_file_size"`
+	MaxFileSize int64 `json:"max_file_size"` // 0 for the defaults by kind of file
 }
 
 // ReadMeta reads only the head in dir. Without one the error is [fs.ErrNotExist].

@@ -23,6 +23,7 @@ import (
 const childArgument = "--indexer-parser-child"
 
 // patience is well above the chunker's own time-out, which a grammar that loops never sees.
+// Like that, it is for each 4 MiB begun.
 var patience = 30 * time.Second
 
 // greeting shows that the child is a program like this one, before it is sent any source.
@@ -88,7 +89,7 @@ func startChild(ctx context.Context) (*child, error) {
 	}
 	lines := bufio.NewReader(out)
 	c.requests, c.replies = gob.NewEncoder(in), gob.NewDecoder(lines)
-	err = c.await(ctx, func() (err error) {
+	err = c.await(ctx, patience, func() (err error) {
 		for line := ""; err == nil && !strings.HasSuffix(line, greeting); { // the host's packages may print first
 			line, err = lines.ReadString('\n')
 		}
@@ -107,7 +108,7 @@ func isLibrary(s debug.BuildSetting) bool {
 
 func (c *child) cut(ctx context.Context, language string, src []byte) (chunker.File, error) {
 	var r reply
-	err := c.await(ctx, func() error {
+	err := c.await(ctx, patience*time.Duration(1+len(src)>>22), func() error {
 		if err := c.requests.Encode(request{language, src}); err != nil {
 			return err
 		}
@@ -120,8 +121,8 @@ func (c *child) cut(ctx context.Context, language string, src []byte) (chunker.F
 }
 
 // await runs an exchange, and kills the child if that takes too long.
-func (c *child) await(ctx context.Context, exchange func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (c *child) await(ctx context.Context, limit time.Duration, exchange func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	stop := context.AfterFunc(ctx, func() { _ = c.command.Process.Kill() })
 	switch err := exchange(); {
