@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -44,7 +45,7 @@ func newEngine(options []Option) (_ *engine, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.settings, _, err = e.loadSettings(""); err != nil { // each sync reports the warnings
+	if e.settings, _, err = e.loadSettings(new(settings.Cache), ""); err != nil { // each sync reports the warnings
 		return nil, err
 	}
 	if e.store == nil {
@@ -68,8 +69,8 @@ func newEngine(options []Option) (_ *engine, err error) {
 	return e, nil
 }
 
-func (e *engine) loadSettings(root string) (settings.Settings, []string, error) {
-	s, warnings, err := settings.Load(root)
+func (e *engine) loadSettings(cache *settings.Cache, root string) (settings.Settings, []string, error) {
+	s, warnings, err := cache.Load(root)
 	if err != nil {
 		return s, nil, err
 	}
@@ -95,6 +96,7 @@ func (e *engine) close() error {
 
 // rules say which files of one repository are indexed.
 type rules struct {
+	root        string
 	walker      *walk.Walker
 	maxFileSize int64
 	warnings    []string
@@ -103,38 +105,52 @@ type rules struct {
 // sources returns the absolute paths, whether or not they exist, of the files
 // that a walk does not report and that can change what is indexed.
 func (r rules) sources() []string {
-	sources := r.walker.RuleSources()
+	sources := slices.Concat(r.walker.RuleSources(), walk.LinkTargets(filepath.Join(r.root, settings.RepoFile)))
 	if file, err := filepath.Abs(settings.UserFile()); err == nil && settings.UserFile() != "" {
-		sources = append(sources, file)
+		sources = slices.Concat(sources, []string{file}, walk.LinkTargets(file))
 	}
 	return sources
 }
 
-// rulesCache keeps the walker, which remembers the ignore files that it has parsed.
+// rulesCache keeps the parsed settings, and the walker, which remembers the rules that it has parsed.
 type rulesCache struct {
-	mu     sync.Mutex
-	walker *walk.Walker
-	ignore []string
+	settings settings.Cache
+
+	mu      sync.Mutex
+	walker  *walk.Walker
+	options walk.Options
 }
 
-// loadRules reads the settings again, as the repository's may have changed.
+// loadRules reads the settings again, as the user's or the repository's may have changed.
 func (ix *Index) loadRules() (rules, error) {
-	if _, err := canonicalRoot(ix.root); err != nil {
-		return rules{}, err
+	if info, err := os.Stat(ix.root); err != nil || !info.IsDir() {
+		if _, err := canonicalRoot(ix.root); err != nil {
+			return rules{}, err
+		}
 	}
-	s, warnings, err := ix.engine.loadSettings(ix.root)
+	c := &ix.rules
+	s, warnings, err := ix.engine.loadSettings(&c.settings, ix.root)
 	if err != nil {
 		return rules{}, err
 	}
-	c := &ix.rules
+	options := walk.Options{
+		Ignore: s.Ignore, RepoIgnore: s.RepoIgnore, EnvIgnore: s.EnvIgnore, FollowLinks: s.FollowLinks,
+		Exclude: []string{ix.engine.home}, EnterDir: ix.enterDir,
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.walker == nil || !slices.Equal(c.ignore, s.Ignore) {
-		walker, err := walk.New(ix.root, walk.Options{Ignore: s.Ignore, Exclude: []string{ix.engine.home}, EnterDir: ix.enterDir})
+	if c.walker == nil || !sameRules(c.options, options) {
+		walker, err := walk.New(ix.root, options)
 		if err != nil {
 			return rules{}, err
 		}
-		c.walker, c.ignore = walker, s.Ignore
+		c.walker, c.options = walker, options
 	}
-	return rules{walker: c.walker, maxFileSize: s.MaxFileSize, warnings: warnings}, nil
+	ingest.FollowLinks(ix.root, s.FollowLinks)
+	return rules{root: ix.root, walker: c.walker, maxFileSize: s.MaxFileSize, warnings: warnings}, nil
+}
+
+func sameRules(a, b walk.Options) bool {
+	return slices.Equal(a.Ignore, b.Ignore) && slices.Equal(a.RepoIgnore, b.RepoIgnore) && slices.Equal(a.EnvIgnore, b.EnvIgnore) &&
+		a.FollowLinks == b.FollowLinks
 }

@@ -72,6 +72,11 @@ func WithMaxFileSize(bytes int64) Option {
 	return override(func(s *settings.Settings) { s.MaxFileSize, s.MaxFileSizeSet = bytes, true })
 }
 
+// WithFollowLinks indexes the files and directories outside the root that symbolic links lead to.
+func WithFollowLinks(follow bool) Option {
+	return override(func(s *settings.Settings) { s.FollowLinks = follow })
+}
+
 // WithWorkers sets how many files are indexed at once; 0 is one for each core.
 func WithWorkers(n int) Option { return override(func(s *settings.Settings) { s.Workers = n }) }
 

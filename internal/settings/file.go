@@ -43,57 +43,90 @@ func UserFile() string {
 // userFileName is how messages name the user's file.
 func userFileName() string { return cmp.Or(UserFile(), "a file named by INDEXER_CONFIG") }
 
-func (l *loader) loadUserFile() error {
-	path := UserFile()
-	if path == "" {
-		return nil
+// A file is a settings file as it was read.
+type file struct {
+	path, content string
+	linked        bool
+	err           error
+}
+
+func readUserFile(path string) file {
+	content, err := read(path, os.Open)
+	return file{path: path, content: content, err: err}
+}
+
+// readRepoFile reads only a regular file, as a FIFO would block for ever.
+func readRepoFile(path string) file {
+	f := file{path: path}
+	f.content, f.err = read(path, text.Open)
+	if errors.Is(f.err, text.ErrNotRegular) {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			f.linked = true
+			f.content, f.err = read(target, text.Open)
+		} else if errors.Is(err, fs.ErrPermission) {
+			f.err = err
+		}
 	}
-	data, err := read(path, os.Open)
+	return f
+}
+
+func (l *loader) applyUserFile(f file) error {
 	switch {
-	case absent(err):
+	case f.path == "":
+		return nil
+	case errors.Is(f.err, fs.ErrNotExist):
 		if os.Getenv("INDEXER_CONFIG") != "" {
-			l.warnf("INDEXER_CONFIG names %s, which does not exist; create it or unset the variable", path)
+			l.warnf("INDEXER_CONFIG names %s, which does not exist; create it or unset the variable", f.path)
 		}
 		return nil
-	case errors.Is(err, errTooLarge):
-		return fmt.Errorf("%s: %w", path, err)
-	case err != nil:
-		return fmt.Errorf("cannot read settings: %w; make it a readable file, or name another in INDEXER_CONFIG", err)
+	case errors.Is(f.err, errTooLarge):
+		return fmt.Errorf("%s: %w", f.path, f.err)
+	case f.err != nil:
+		return fmt.Errorf("cannot read settings: %w; make it a readable file, or name another in INDEXER_CONFIG", f.err)
 	}
-	return l.apply(path, data, false)
+	return l.apply(f.path, []byte(f.content), false)
 }
 
-func (l *loader) loadRepoFile(path string) error {
-	// A link could quote a secret file in an error, and a FIFO block for ever.
-	data, err := read(path, text.Open)
+// applyRepoFile fails for a file that it cannot use, as going on would index what that file leaves out.
+func (l *loader) applyRepoFile(f file) error {
 	switch {
-	case absent(err):
+	case f.path == "" || errors.Is(f.err, fs.ErrNotExist):
 		return nil
-	case errors.Is(err, text.ErrNotRegular):
-		l.warnf("%s is not used: it is a link, a directory or a special file; replace it with a regular file", path)
+	case errors.Is(f.err, text.ErrNotRegular):
+		l.warnf("%s is not used: it is a broken link, a directory or a special file; replace it with a regular file", f.path)
 		return nil
-	case errors.Is(err, errTooLarge):
-		l.warnf("%s is not used: %v", path, err)
-		return nil
-	case err != nil:
-		return fmt.Errorf("cannot read settings: %w; make the file readable or remove it", err)
+	case errors.Is(f.err, errTooLarge):
+		return fmt.Errorf("%s: %w", f.path, f.err)
+	case f.err != nil:
+		return fmt.Errorf("cannot read settings: %w; make the file readable or remove it", f.err)
+	case !f.linked:
+		return l.apply(f.path, []byte(f.content), true)
 	}
-	return l.apply(path, data, true)
+	// A repository could link to a secret file, so no message quotes the content.
+	const cure = "replace the link with a copy of the file to see which"
+	quiet := loader{table: l.table}
+	if quiet.apply(f.path, []byte(f.content), true) != nil {
+		return fmt.Errorf("%s links to a file with a line that is not a valid setting; %s", f.path, cure)
+	}
+	if len(quiet.warnings) > 0 {
+		l.warnf("%s links to a file with keys that are ignored; %s", f.path, cure)
+	}
+	return nil
 }
 
-func absent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-func read(path string, open func(string) (*os.File, error)) ([]byte, error) {
+// read returns fs.ErrNotExist itself for a missing file, so that two results can be compared.
+func read(path string, open func(string) (*os.File, error)) (string, error) {
 	f, err := open(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return "", fs.ErrNotExist
+	}
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer f.Close()
 	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
 	if len(data) > maxFileBytes {
-		return nil, errTooLarge
+		return "", errTooLarge
 	}
-	return data, err
+	return string(data), err
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -21,7 +23,9 @@ type Settings struct {
 	Model        string        // a hub name, a folder, the endpoint's model or "none"; empty for the default
 	VectorStore  string        // "flat" or "chromem"
 	MaxFileSize  int64         // larger files are not indexed
-	Ignore       []string      // gitignore patterns: the user's, the repository's, the environment's
+	Ignore       []string      // gitignore patterns from the user's file
+	RepoIgnore   []string      // those from the repository's file
+	EnvIgnore    []string      // those from the variable
 	Workers      int           // 0 for all cores
 	CacheLimit   int64         // bytes of unused index data kept for a quick return
 	Debounce     time.Duration // quiet time between a change and its sync
@@ -101,7 +105,53 @@ func (s setting) variable() string { return "INDEXER_" + strings.ToUpper(s.key) 
 // Load returns the settings for the repository at root, or for none if root is
 // empty, and warnings about whatever it passed over. The environment overrides
 // the repository's file, which overrides the user's, which overrides the defaults.
-func Load(root string) (Settings, []string, error) {
+func Load(root string) (Settings, []string, error) { return readSources(root).parse() }
+
+// Cache spares [Load] the parsing while the files and variables hold what they
+// held. The zero value is ready, and safe for concurrent use.
+type Cache struct{ last atomic.Pointer[parsed] }
+
+type parsed struct {
+	from     sources
+	settings Settings
+	warnings []string
+}
+
+// Load is [Load]. The slices that it returns must not be changed.
+func (c *Cache) Load(root string) (Settings, []string, error) {
+	from := readSources(root)
+	if last := c.last.Load(); last != nil && last.from == from {
+		return last.settings, last.warnings, nil
+	}
+	s, warnings, err := from.parse()
+	if err == nil {
+		c.last.Store(&parsed{from, s, slices.Clip(warnings)})
+	}
+	return s, slices.Clip(warnings), err
+}
+
+// sources is all that the settings are made from.
+type sources struct {
+	user, repo file
+	variables  string // only to be compared
+}
+
+func readSources(root string) (from sources) {
+	if path := UserFile(); path != "" {
+		from.user = readUserFile(path)
+	}
+	if root != "" {
+		from.repo = readRepoFile(filepath.Join(root, RepoFile))
+	}
+	for _, variable := range os.Environ() {
+		if strings.HasPrefix(variable, "INDEXER_") {
+			from.variables += variable + "\x00"
+		}
+	}
+	return from
+}
+
+func (from sources) parse() (Settings, []string, error) {
 	s := Settings{MaxFileSize: defaultFileSize}
 	l := loader{table: s.table()}
 	for _, row := range l.table {
@@ -112,14 +162,16 @@ func Load(root string) (Settings, []string, error) {
 			return Settings{}, nil, fmt.Errorf("default of %s: %w", row.key, err)
 		}
 	}
-	if err := l.loadUserFile(); err != nil {
+	// Each source assigns its patterns to Ignore, and they are kept apart.
+	if err := l.applyUserFile(from.user); err != nil {
 		return Settings{}, l.warnings, err
 	}
-	if root != "" {
-		if err := l.loadRepoFile(filepath.Join(root, RepoFile)); err != nil {
-			return Settings{}, l.warnings, err
-		}
+	userIgnore := s.Ignore
+	s.Ignore = nil
+	if err := l.applyRepoFile(from.repo); err != nil {
+		return Settings{}, l.warnings, err
 	}
+	s.RepoIgnore, s.Ignore = s.Ignore, nil
 	for _, row := range l.table {
 		value := os.Getenv(row.variable())
 		if value == "" {
@@ -129,6 +181,7 @@ func Load(root string) (Settings, []string, error) {
 			return Settings{}, l.warnings, fmt.Errorf("%s: %w", row.variable(), err)
 		}
 	}
+	s.EnvIgnore, s.Ignore = s.Ignore, userIgnore
 	return s, l.warnings, nil
 }
 

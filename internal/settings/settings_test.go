@@ -123,7 +123,7 @@ poll = "2s"
 	want.Workers, want.CacheLimit, want.Debounce, want.FullInterval, want.Poll = 3, 0, 0, time.Hour, 2*time.Second
 	expect(t, "", want)
 
-	want.MaxFileSize, want.Ignore = 2<<20, []string{"user", "repo"}
+	want.MaxFileSize, want.RepoIgnore = 2<<20, []string{"repo"}
 	expect(t, root, want)
 
 	for name, value := range map[string]string{
@@ -132,7 +132,7 @@ poll = "2s"
 	} {
 		t.Setenv("INDEXER_"+name, value)
 	}
-	want.Model, want.VectorStore, want.MaxFileSize, want.Ignore = "none", "flat", 64<<20, []string{"user", "repo", "a", "b"}
+	want.Model, want.VectorStore, want.MaxFileSize, want.EnvIgnore = "none", "flat", 64<<20, []string{"a", "b"}
 	want.Workers, want.CacheLimit, want.Debounce, want.FullInterval, want.Poll = 0, 1e9, time.Second, 5*time.Minute, 0
 	expect(t, root, want)
 }
@@ -163,7 +163,7 @@ func TestRepositoryMayOnlyTuneIgnoresAndLimits(t *testing.T) {
 	root := setup(t, "", "model = 'theirs'\nworkers = 'many'\nignore = ['x']")
 	t.Setenv("INDEXER_CONFIG", os.DevNull)
 	want := defaults
-	want.Ignore = []string{"x"}
+	want.RepoIgnore = []string{"x"}
 	expect(t, root, want,
 		".indexer.toml:1: a repository may not set model, so it is ignored; set it in "+os.DevNull+" or with INDEXER_MODEL",
 		".indexer.toml:2: a repository may not set workers")
@@ -236,14 +236,14 @@ func TestEncodings(t *testing.T) {
 		big = append(big, byte(unit>>8), byte(unit))
 	}
 	want := defaults
-	want.Ignore = []string{"données"}
+	want.RepoIgnore = []string{"données"}
 	for _, content := range []string{source, string(little), string(big)} {
 		expect(t, setup(t, "", content), want, ".indexer.toml:3: unknown key")
 	}
 }
 
 func TestOutsizedRepositoryFile(t *testing.T) {
-	expect(t, setup(t, "", "max_file_size = 1\n"+strings.Repeat("#", 1<<20)), defaults, "larger than 64 KiB")
+	expectError(t, setup(t, "", "max_file_size = 1\n"+strings.Repeat("#", 1<<20)), "larger than 64 KiB")
 	for _, nested := range []string{strings.Repeat("a.", 2000) + "a = 1", strings.Repeat("a={", 2000)} {
 		expectError(t, setup(t, "", nested), "too many keys or levels")
 	}
@@ -251,7 +251,7 @@ func TestOutsizedRepositoryFile(t *testing.T) {
 	// Punctuation in patterns and comments is not nesting.
 	want, list := defaults, ""
 	for range 1000 {
-		want.Ignore = append(want.Ignore, "*.[ch]", "a.b")
+		want.RepoIgnore = append(want.RepoIgnore, "*.[ch]", "a.b")
 		list += `"*.[ch]", 'a.b', # it's x.y` + "\n"
 	}
 	expect(t, setup(t, "", "ignore = ["+list+"]"), want)
@@ -308,7 +308,7 @@ func FuzzRepositoryFile(f *testing.F) {
 		}
 		want := defaults
 		want.MaxFileSizeSet = got.MaxFileSizeSet
-		want.Ignore, want.MaxFileSize = got.Ignore, min(max(got.MaxFileSize, 1), 64<<20)
+		want.RepoIgnore, want.MaxFileSize = got.RepoIgnore, min(max(got.MaxFileSize, 1), 64<<20)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("the repository overstepped (-want +got):\n%s", diff)
 		}
@@ -343,6 +343,28 @@ func TestASetSizeLimitAppliesToSourceCodeToo(t *testing.T) {
 		s, _, err := settings.Load(setup(t, "", repo))
 		if err != nil || s.MaxFileSizeSet != want || s.MaxFileSize != 1<<20 {
 			t.Errorf("with %q: limit %d, set %v, %v", repo, s.MaxFileSize, s.MaxFileSizeSet, err)
+		}
+	}
+}
+
+func TestCacheSeesEveryChange(t *testing.T) {
+	root := setup(t, "", "")
+	var cache settings.Cache
+	for _, change := range []func(){
+		func() {},
+		func() { write(t, settings.UserFile(), "ignore = ['a']") },
+		func() { write(t, settings.UserFile(), "ignore = ['b']") },
+		func() { write(t, filepath.Join(root, settings.RepoFile), "ignore = ['c']\ntypo = 1") },
+		func() { t.Setenv("INDEXER_IGNORE", "d") },
+		func() { write(t, settings.UserFile(), "ignore = [") },
+	} {
+		change()
+		want, wantWarnings, wantErr := settings.Load(root)
+		for range 2 {
+			got, warnings, err := cache.Load(root)
+			if !cmp.Equal(want, got) || !cmp.Equal(wantWarnings, warnings) || (err == nil) != (wantErr == nil) {
+				t.Fatalf("cached: %+v, %q, %v\nwant: %+v, %q, %v", got, warnings, err, want, wantWarnings, wantErr)
+			}
 		}
 	}
 }

@@ -154,11 +154,9 @@ func duration(field *time.Duration, least time.Duration) assignFunc {
 	}
 }
 
-// patterns adds to its field, where the others replace.
 func patterns(field *[]string) assignFunc {
-	return func(value any) error {
-		items, err := list(value, `["*.lock", "build/"]`)
-		*field = append(*field, items...)
+	return func(value any) (err error) {
+		*field, err = list(value, `["*.lock", "build/"]`)
 		return err
 	}
 }

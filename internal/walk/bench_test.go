@@ -49,3 +49,17 @@ func BenchmarkWalkPathsOneFile(b *testing.B) {
 		must(b, w.WalkPaths(b.Context(), paths, discard))
 	}
 }
+
+// BenchmarkExcluded asks about ten files from all over the tree, as a query does about its results.
+func BenchmarkExcluded(b *testing.B) {
+	w := newWalker(b, benchRoot(), walk.Options{})
+	indexed := walkAll(b, w).indexed()
+	var paths []string
+	for i := range 10 {
+		paths = append(paths, indexed[(2*i+1)*len(indexed)/20])
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		equal(b, "excluded", 0, len(w.Excluded(paths)))
+	}
+}

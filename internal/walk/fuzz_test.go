@@ -58,7 +58,7 @@ func FuzzIndex(f *testing.F) {
 func FuzzRules(f *testing.F) {
 	f.Add("*.[ch]\n!/a/**/b?\n[[:alpha:]-]*\\ \n**/x.c/", "a/x.c", false)
 	f.Fuzz(func(t *testing.T, content, path string, fold bool) {
-		list, name := (*ruleList)(nil).withRules([]byte(content), "rules", base{}, fold), baseName(path)
+		list, name := parseRules([]byte(content), "rules", fold, true), baseName(path)
 		if list == nil || strings.Contains("/"+path+"/", "//") {
 			return
 		}
@@ -71,7 +71,16 @@ func FuzzRules(f *testing.F) {
 		if got := list.match(path, name, true); got != want {
 			t.Errorf("matched %+v, want %+v", got, want)
 		}
-		list.reachesInto(path)
+		for _, r := range list.negations(path, name, true) {
+			if want == nil || !want.negated || !r.negated {
+				t.Errorf("%+v is among the negations, and %+v decides", r, want)
+			}
+		}
+		for _, r := range list.negationsInto(path) {
+			if !r.negated {
+				t.Errorf("%+v reaches into a directory", r)
+			}
+		}
 	})
 }
 

@@ -195,5 +195,11 @@ func TestRootBelowTheTopOfARepository(t *testing.T) {
 		"private": `ignored by "app/private" (../.cursorignore:1)`,
 	})
 	expect(t, newWalker(t, filepath.Join(top, "scratch", "try"), walk.Options{}),
-		map[string]string{"a.log": "", "b": `ignored by "b" (.gitignore:1)`})
+		map[string]string{"a.log": `ignored by "*.log" (../../.gitignore:3)`, "b": `ignored by "b" (.gitignore:1)`})
+
+	for _, rules := range []string{"*\n*.log", "scratch/\nscratch/**\n*.log", "/*\n*.log"} {
+		write(t, top, files{".gitignore": rules})
+		got := walkAll(t, newWalker(t, filepath.Join(top, "scratch"), walk.Options{})).indexed()
+		equal(t, "files under "+rules, []string{"try/.gitignore"}, got)
+	}
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 const (
@@ -21,12 +24,24 @@ type gitConfig struct {
 	ignoreCase     bool
 	hashSize       int
 	worktreeConfig bool
+	worktree       string
 	includes       int
+
+	remoteURLs   []string
+	needsRemotes bool // some include depends on remoteURLs
 }
 
-// loadConfig reads the configuration in git's order, in which the last wins.
 func (r *repository) loadConfig() {
-	r.config = gitConfig{hashSize: sha1Size}
+	r.readConfigs(nil)
+	// An include may depend on a remote that is configured after it.
+	if r.config.needsRemotes && len(r.config.remoteURLs) > 0 {
+		r.readConfigs(r.config.remoteURLs)
+	}
+}
+
+// readConfigs reads the configuration in git's order, in which the last wins.
+func (r *repository) readConfigs(remoteURLs []string) {
+	r.config = gitConfig{hashSize: sha1Size, remoteURLs: remoteURLs}
 	var userFiles []string
 	if dir := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), expandHome("~/.config")); dir != "" {
 		r.config.excludesFile = filepath.Join(dir, "git", "ignore")
@@ -37,7 +52,9 @@ func (r *repository) loadConfig() {
 		userFiles = []string{file}
 	}
 	if !isTrue(os.Getenv("GIT_CONFIG_NOSYSTEM")) {
-		r.readConfig(cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"))
+		for _, file := range systemConfigs() {
+			r.readConfig(file)
+		}
 	}
 	for _, file := range userFiles {
 		r.readConfig(file)
@@ -49,10 +66,38 @@ func (r *repository) loadConfig() {
 		}
 	}
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	for i := range min(count, len(os.Environ())) {
-		key := lowerASCII(os.Getenv("GIT_CONFIG_KEY_" + strconv.Itoa(i)))
+	for i := range count {
+		key, set := os.LookupEnv("GIT_CONFIG_KEY_" + strconv.Itoa(i))
+		first, last := strings.IndexByte(key, '.'), strings.LastIndexByte(key, '.')
+		if !set || first < 0 {
+			break
+		}
+		key = lowerASCII(key[:first]) + key[first:last] + lowerASCII(key[last:]) // a subsection keeps its case
 		r.applyConfig(r.top, key, os.Getenv("GIT_CONFIG_VALUE_"+strconv.Itoa(i)))
 	}
+}
+
+// systemConfigsByPath saves a search of PATH in each pass.
+var systemConfigsByPath sync.Map
+
+// systemConfigs returns the places of the system's configuration. A git outside
+// /usr, such as Homebrew's or Git for Windows, keeps it under its own prefix.
+func systemConfigs() []string {
+	if file := os.Getenv("GIT_CONFIG_SYSTEM"); file != "" {
+		return []string{file}
+	}
+	path := os.Getenv("PATH")
+	if files, known := systemConfigsByPath.Load(path); known {
+		return files.([]string)
+	}
+	files := []string{"/etc/gitconfig"}
+	if git, err := exec.LookPath("git"); err == nil {
+		if prefix := filepath.Dir(filepath.Dir(git)); prefix != "/usr" && prefix != "/" {
+			files = append(files, filepath.Join(prefix, "etc", "gitconfig"))
+		}
+	}
+	systemConfigsByPath.Store(path, files)
+	return files
 }
 
 func (r *repository) readConfig(file string) {
@@ -61,7 +106,7 @@ func (r *repository) readConfig(file string) {
 	}
 	file = resolve(r.top, file)
 	r.pass.dependOn(file)
-	parseConfig(string(r.pass.readRuleFile(file, true)), func(key, value string) {
+	parseConfig(string(r.pass.readGitFile(file)), func(key, value string) {
 		r.applyConfig(filepath.Dir(file), key, value)
 	})
 }
@@ -71,6 +116,8 @@ func (r *repository) applyConfig(dir, key, value string) {
 	switch key {
 	case "core.excludesfile":
 		r.config.excludesFile = expandHome(value)
+	case "core.worktree":
+		r.config.worktree = value
 	case "core.ignorecase":
 		r.config.ignoreCase = isTrue(value)
 	case "extensions.worktreeconfig":
@@ -80,6 +127,9 @@ func (r *repository) applyConfig(dir, key, value string) {
 			r.config.hashSize = sha256.Size
 		}
 	default:
+		if strings.HasPrefix(key, "remote.") && strings.HasSuffix(key[len("remote."):], ".url") {
+			r.config.remoteURLs = append(r.config.remoteURLs, value)
+		}
 		section, isPath := strings.CutSuffix(key, ".path")
 		condition, conditional := strings.CutPrefix(section, "includeif.")
 		included := isPath && (section == "include" || conditional && r.meets(dir, condition))
@@ -92,6 +142,10 @@ func (r *repository) applyConfig(dir, key, value string) {
 
 // meets evaluates the condition of an includeIf section in a file in dir.
 func (r *repository) meets(dir, condition string) bool {
+	if pattern, ok := strings.CutPrefix(condition, "hasconfig:remote.*.url:"); ok {
+		r.config.needsRemotes = true
+		return slices.ContainsFunc(r.config.remoteURLs, func(url string) bool { return matchesURL(pattern, url) })
+	}
 	if r.gitDir == "" {
 		return false
 	}
@@ -117,15 +171,36 @@ func (r *repository) meets(dir, condition string) bool {
 		if fold {
 			gitDir = lowerASCII(gitDir)
 		}
-		return compileGlob(pattern, fold).match(gitDir)
+		return compileGlob(pattern, fold).match(gitDir) || compileGlob(withoutLinks(pattern), fold).match(gitDir)
 	}
 	return false
 }
 
+func matchesURL(pattern, url string) bool {
+	// A glob needs a name after the last slash.
+	if strings.HasSuffix(url, "/") {
+		url += "\x00"
+		if strings.HasSuffix(pattern, "/") {
+			pattern += "\x00"
+		}
+	}
+	return compileGlob(pattern, false).match(url)
+}
+
+// withoutLinks resolves the directories that a pattern starts with. Git also
+// tries the path by which the user entered the repository, which a walk does not know.
+func withoutLinks(pattern string) string {
+	end := strings.LastIndexByte(pattern[:strings.IndexAny(pattern+"*", "*?[")], '/')
+	if end <= 0 {
+		return pattern
+	}
+	return filepath.ToSlash(realPath(pattern[:end])) + pattern[end:]
+}
+
 // expandHome returns "" for a path that needs a home when there is none.
 func expandHome(path string) string {
-	rest, ok := strings.CutPrefix(path, "~/")
-	if !ok {
+	first, rest, ok := strings.Cut(path, "/")
+	if !ok || first != "~" && first != "~"+os.Getenv("USER") {
 		return path
 	}
 	home := os.Getenv("HOME") // git prefers it on Windows too
@@ -145,86 +220,4 @@ func isTrue(value string) bool {
 	}
 	number, err := strconv.Atoi(value)
 	return err == nil && number != 0
-}
-
-// parseConfig calls set for each "section.subsection.name" and its value. Only
-// the subsection keeps its case. Lines that make no sense are passed over.
-func parseConfig(content string, set func(key, value string)) {
-	rest := strings.ReplaceAll(strings.TrimPrefix(content, "\ufeff"), "\r\n", "\n")
-	section := ""
-	for {
-		if rest = strings.TrimLeft(rest, " \t\r\n"); rest == "" {
-			return
-		}
-		if rest[0] == '[' {
-			section, rest = parseSection(rest[1:])
-			continue
-		}
-		end := strings.IndexAny(rest, "= \t\n#;")
-		if end < 0 {
-			end = len(rest)
-		}
-		name, value := rest[:end], "true"
-		if rest = strings.TrimLeft(rest[end:], " \t"); strings.HasPrefix(rest, "=") {
-			value, rest = parseValue(rest[1:])
-		} else {
-			_, rest, _ = strings.Cut(rest, "\n")
-		}
-		if name != "" {
-			set(section+"."+lowerASCII(name), value)
-		}
-	}
-}
-
-// parseSection reads what follows "[".
-func parseSection(s string) (section, rest string) {
-	var name []byte
-	quoted := false
-	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case c == '\n' || c == ']' && !quoted:
-			return string(name), s[i+1:]
-		case c == '"':
-			if quoted = !quoted; quoted {
-				name = append(name, '.')
-			}
-		case quoted && c == '\\' && i+1 < len(s):
-			i++
-			name = append(name, s[i])
-		case quoted:
-			name = append(name, c)
-		case c != ' ' && c != '\t':
-			name = append(name, lowerByte(c))
-		}
-	}
-	return "", ""
-}
-
-var valueEscapes = map[byte]string{'n': "\n", 't': "\t", 'b': "\b", '"': `"`, '\\': `\`}
-
-// parseValue reads what follows "=".
-func parseValue(s string) (value, rest string) {
-	var out []byte
-	kept, quoted := 0, false // out[kept:] is white space that may be trailing
-	for i := 0; i < len(s); i++ {
-		switch c := s[i]; {
-		case c == '\n' || !quoted && (c == '#' || c == ';'):
-			_, rest, _ = strings.Cut(s[i:], "\n")
-			return string(out[:kept]), rest
-		case !quoted && (c == ' ' || c == '\t'):
-			if len(out) > 0 {
-				out = append(out, c)
-			}
-			continue
-		case c == '"':
-			quoted = !quoted
-		case c == '\\' && i+1 < len(s):
-			i++
-			out = append(out, valueEscapes[s[i]]...)
-		default:
-			out = append(out, c)
-		}
-		kept = len(out)
-	}
-	return string(out[:kept]), ""
 }

@@ -6,21 +6,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
-
-	"github.com/codeindex-go/indexer/internal/text"
 )
-
-// maxRuleFileSize is git's own limit for an ignore file.
-const maxRuleFileSize = 100 << 20
 
 // A pass is one call's view of the tree and its rules.
 type pass struct {
 	walker   *Walker
-	root     string // without symbolic links
-	excluded map[string]bool
+	root     string          // without symbolic links
+	excluded map[string]bool // root-relative; absolute for those outside the root
+	whole    bool            // walks the whole tree, and so keeps no parsed file for later
 
 	mu       sync.Mutex
 	sources  map[string]bool
@@ -35,9 +30,11 @@ func (w *Walker) begin() (*pass, error) {
 	}
 	p := &pass{walker: w, root: root, excluded: map[string]bool{}, sources: map[string]bool{}, warnings: map[string]bool{}}
 	for _, dir := range w.opts.Exclude {
-		if rel, inside := p.relative(realPath(dir)); inside {
-			p.excluded[rel] = true
+		dir = realPath(dir)
+		if rel, inside := p.relative(dir); inside {
+			dir = rel
 		}
+		p.excluded[dir] = true
 	}
 	return p, nil
 }
@@ -85,35 +82,18 @@ func (p *pass) trouble(file string, err error, consequence string) {
 	}
 }
 
+// fail makes this pass's verdicts unsound.
+func (p *pass) fail(err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.failure = err
+}
+
 // failed returns the error, if any, that makes this pass's verdicts unsound.
 func (p *pass) failed() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.failure
-}
-
-// readRuleFile returns nil for a file that is missing or unreadable. Like git,
-// the walk follows links to configuration, but not to ignore files in the tree.
-func (p *pass) readRuleFile(path string, followLink bool) []byte {
-	file, err := text.Open(path)
-	if followLink && errors.Is(err, text.ErrNotRegular) {
-		if file, err = text.Open(realPath(path)); errors.Is(err, text.ErrNotRegular) {
-			return nil // such as /dev/null
-		}
-	}
-	var content []byte
-	if err == nil {
-		content, err = readAll(file, maxRuleFileSize)
-		_ = file.Close()
-	}
-	if err != nil && !isGone(err) {
-		p.trouble(path, err, "its rules do not apply until it is a readable file")
-	}
-	return content
-}
-
-func (p *pass) readLine(path string) string {
-	return strings.TrimRight(string(p.readRuleFile(path, true)), "\r\n")
 }
 
 // isGone reports whether err says that there is nothing at a path.

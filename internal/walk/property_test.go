@@ -84,6 +84,45 @@ func drawTree(t *rapid.T, root string, ruleFiles ...string) []string {
 	return paths
 }
 
+// gitSeesUnderBoth is gitSees, but that a .gitignore cannot negate the user's excludes.
+func gitSeesUnderBoth(t tester, top, dir string) []string {
+	t.Helper()
+	list := func(rules ...string) []string {
+		out := git(t, dir, append([]string{"ls-files", "-z", "--cached", "--others"}, rules...)...)
+		return slices.Sorted(strings.FieldsFuncSeq(out, func(r rune) bool { return r == 0 }))
+	}
+	byUser := list("-X", filepath.Join(os.Getenv("HOME"), ".config/git/ignore"), "-X", filepath.Join(top, ".git/info/exclude"))
+	return slices.DeleteFunc(list("--exclude-per-directory=.gitignore"), func(path string) bool { return !slices.Contains(byUser, path) })
+}
+
+// Whatever a repository's files say, they only take away from what the user's rules leave.
+func TestNoRepositoryBringsBackWhatTheUserLeftOut(t *testing.T) {
+	root := newRepo(t, nil)
+	check(t, func(r *rapid.T) {
+		paths := drawTree(r, root, ".gitignore", ".indexerignore")
+		exclusions := func() string { return strings.ReplaceAll("\n"+drawRules(r, paths), "\n!", "\n") }
+		write(r, root, files{".git/info/exclude": drawRules(r, paths), ".cursorignore": drawRules(r, paths)})
+		write(r, os.Getenv("HOME"), files{".config/git/ignore": drawRules(r, paths)})
+		opts := walk.Options{Ignore: strings.Split(exclusions(), "\n"), EnvIgnore: strings.Split(exclusions(), "\n")}
+		wide := opts
+		wide.RepoIgnore = []string{"!*", "!*/**", "!" + rapid.SampledFrom(paths).Draw(r, "named")}
+		got := walkAll(t, newWalker(r, root, wide)).indexed()
+
+		for _, dir := range paths {
+			for dir != "." {
+				dir = path.Dir(dir)
+				write(r, filepath.Join(root, dir), files{".gitignore": "", ".indexerignore": ""})
+			}
+		}
+		allowed := walkAll(t, newWalker(r, root, opts)).indexed()
+		for _, file := range got {
+			if !slices.Contains(allowed, file) {
+				r.Fatalf("%q came back", file)
+			}
+		}
+	})
+}
+
 func TestSeesWhatGitSees(t *testing.T) {
 	root := newRepo(t, nil)
 	w := newWalker(t, root, walk.Options{}) // kept, so a stale cache would show
@@ -94,13 +133,13 @@ func TestSeesWhatGitSees(t *testing.T) {
 		ignoreCase := strconv.FormatBool(rapid.Bool().Draw(r, "ignoreCase"))
 		write(r, root, files{".git/config": "[core]\nignoreCase = " + ignoreCase})
 		all := walkAll(t, w)
-		equal(r, "files", gitSees(r, root), all.indexed())
+		equal(r, "files", gitSeesUnderBoth(r, root, root), all.indexed())
 
 		// From a subdirectory too, if git would take a new file in it.
 		sub := path.Dir(rapid.SampledFrom(paths).Draw(r, "below"))
 		if w.Allows(sub+"/unnamed") == "" {
 			dir := filepath.Join(root, sub)
-			equal(r, "files in "+sub, gitSees(r, dir), walkAll(t, newWalker(r, dir, walk.Options{})).indexed())
+			equal(r, "files in "+sub, gitSeesUnderBoth(r, root, dir), walkAll(t, newWalker(r, dir, walk.Options{})).indexed())
 		}
 	})
 }

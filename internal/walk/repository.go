@@ -23,19 +23,63 @@ type repository struct {
 
 // findRepository returns the repository that the root is in.
 func (p *pass) findRepository() *repository {
-	above := ""
+	named := p.namedRepository()
 	for dir := p.root; ; dir = filepath.Dir(dir) {
-		if repo := p.openRepository(dir, base{above: above}); repo != nil {
+		if repo := p.openRepository(dir, base{}); repo != nil {
+			if repo.config.worktree == "" || !repo.setTop(realPath(resolve(repo.gitDir, repo.config.worktree))) {
+				repo.setTop(dir)
+			}
 			return repo
+		}
+		if named != nil && named.top == dir {
+			return named
 		}
 		if dir == filepath.Dir(dir) {
 			break
 		}
-		above = filepath.Base(dir) + "/" + above
 	}
 	repo := &repository{pass: p, top: p.root, tracked: func() *pathSet { return &pathSet{} }}
 	repo.loadConfig()
 	return repo
+}
+
+// namedRepository returns the repository of GIT_DIR, if the root is in its working tree.
+func (p *pass) namedRepository() *repository {
+	gitDir := os.Getenv("GIT_DIR")
+	if gitDir == "" {
+		return nil
+	}
+	cwd, err := os.Getwd()
+	if err != nil {
+		return nil
+	}
+	repo := p.openGitDir(cwd, resolve(cwd, gitDir), base{})
+	if repo == nil {
+		return nil
+	}
+	top := cwd
+	if dir := os.Getenv("GIT_WORK_TREE"); dir != "" {
+		top = resolve(cwd, dir)
+	} else if repo.config.worktree != "" {
+		top = resolve(repo.gitDir, repo.config.worktree)
+	}
+	if !repo.setTop(realPath(top)) {
+		return nil
+	}
+	return repo
+}
+
+// setTop makes top the working tree, if the root is in it.
+func (r *repository) setTop(top string) bool {
+	rel, err := filepath.Rel(top, r.pass.root)
+	if err != nil || !filepath.IsLocal(rel) {
+		return false
+	}
+	r.top, r.base = top, base{}
+	if rel != "." {
+		r.base.above = filepath.ToSlash(rel) + "/"
+	}
+	return true
 }
 
 // openRepository returns nil unless top/.git is, or points to, a git directory.
@@ -52,6 +96,10 @@ func (p *pass) openRepository(top string, at base) *repository {
 		}
 		gitDir = resolve(top, target)
 	}
+	return p.openGitDir(top, gitDir, at)
+}
+
+func (p *pass) openGitDir(top, gitDir string, at base) *repository {
 	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
 		return nil
 	}
@@ -65,31 +113,30 @@ func (p *pass) openRepository(top string, at base) *repository {
 	return repo
 }
 
-// excludes returns the rules that are below every .gitignore in precedence. It
-// is called for each repository that the walk goes into.
-func (r *repository) excludes(at base) *ruleList {
-	list := r.globalExcludes(at)
-	if r.gitDir == "" {
-		return list
+// excludes returns the user's own git rules: the global ignore file and
+// info/exclude. If one cannot be read, skip is the reason for all untracked files.
+func (r *repository) excludes(at base) (list *ruleList, skip string) {
+	var files []string
+	if r.config.excludesFile != "" {
+		files = append(files, resolve(r.top, r.config.excludesFile))
 	}
-	r.pass.dependOn(filepath.Join(r.gitDir, "index"))
-	return r.withExcludeFile(list, filepath.Join(r.commonDir, "info", "exclude"), at)
-}
-
-func (r *repository) globalExcludes(at base) *ruleList {
-	if r.config.excludesFile == "" {
-		return nil
+	if r.gitDir != "" {
+		r.pass.dependOn(filepath.Join(r.gitDir, "index"))
+		files = append(files, filepath.Join(r.commonDir, "info", "exclude"))
 	}
-	return r.withExcludeFile(nil, resolve(r.top, r.config.excludesFile), at)
-}
-
-func (r *repository) withExcludeFile(list *ruleList, file string, at base) *ruleList {
-	r.pass.dependOn(file)
-	source := file
-	if rel, inside := r.pass.relative(file); inside {
-		source = rel
+	for _, file := range files {
+		r.pass.dependOn(file)
+		source := file
+		if rel, inside := r.pass.relative(file); inside {
+			source = rel
+		}
+		content, _, err := r.pass.readRuleFile(file)
+		if err != nil {
+			skip = r.pass.unreadableRules(file, source, err, untrackedLeftOut)
+		}
+		list = list.with(r.pass.parse(content, source, r.config.ignoreCase, true), at)
 	}
-	return list.withRules(r.pass.readRuleFile(file, true), source, at, r.config.ignoreCase)
+	return list, skip
 }
 
 func (r *repository) isWorktreeOf(outer *repository) bool {
@@ -107,6 +154,9 @@ func (r *repository) tracks(path string) bool { return r.tracked().has(r.indexKe
 func (r *repository) tracksBelow(dir string) bool {
 	return r.tracked().hasPrefix(r.indexKey(dir) + "/")
 }
+
+// tracksIn reports whether dir is a submodule or holds a tracked file.
+func (r *repository) tracksIn(dir string) bool { return r.tracks(dir) || r.tracksBelow(dir) }
 
 func (r *repository) indexKey(path string) string {
 	if r.config.ignoreCase {
@@ -139,4 +189,10 @@ func realPath(path string) string {
 		return resolved
 	}
 	return path
+}
+
+// holds reports whether path is dir or lies below it.
+func holds(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
 }

@@ -3,6 +3,8 @@ package walk
 import (
 	"bytes"
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/codeindex-go/indexer/internal/text"
@@ -18,10 +20,13 @@ type rule struct {
 	infix    string // and contains this
 	source   string
 	line     int
-	text     string
+	text     string // empty if it is not to be quoted
 }
 
 func (r *rule) reason() string {
+	if r.text == "" {
+		return fmt.Sprintf("ignored by a rule (%s:%d)", r.source, r.line)
+	}
 	return fmt.Sprintf("ignored by %q (%s:%d)", r.text, r.source, r.line)
 }
 
@@ -48,8 +53,25 @@ type ruleList struct {
 	reaching []int
 }
 
-// withRules returns the chain with an ignore file's content on top.
-func (l *ruleList) withRules(content []byte, source string, at base, fold bool) *ruleList {
+// with returns the chain with one file's rules, which may be nil, on top.
+func (l *ruleList) with(file *ruleList, at base) *ruleList {
+	if file == nil {
+		return l
+	}
+	top := *file // a parsed file is shared between passes
+	top.parent, top.base = l, at
+	return &top
+}
+
+func newRuleList(fold bool) *ruleList {
+	return &ruleList{fold: fold, byName: map[string][]int{}, byExtension: map[string][]int{}}
+}
+
+// parseRules returns nil if an ignore file's content has no rule.
+func parseRules(content []byte, source string, fold, quote bool) *ruleList {
+	if len(content) == 0 {
+		return nil
+	}
 	// Legacy encodings stay as they are, to match names in the same encoding.
 	if bytes.IndexByte(content, 0) >= 0 {
 		content = text.Decode(content)
@@ -57,17 +79,20 @@ func (l *ruleList) withRules(content []byte, source string, at base, fold bool) 
 	if bytes.IndexByte(content, '\n') < 0 { // git would read CR throughout as one pattern, which nobody means
 		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
 	}
-	list := &ruleList{parent: l, base: at, fold: fold, byName: map[string][]int{}, byExtension: map[string][]int{}}
+	list := newRuleList(fold)
 	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
 		number++
 		if r, ok := parseRule(line, fold); ok {
 			r.source, r.line = source, number
+			if !quote {
+				r.text = ""
+			}
 			list.add(r)
 		}
 	}
 	if len(list.rules) == 0 {
-		return l
+		return nil
 	}
 	return list
 }
@@ -102,6 +127,9 @@ func trimSpaces(line string) string {
 
 func (r *rule) nameTokens() []token { return r.glob[len(r.glob)-1].tokens }
 
+// matchesAnyName reports whether the last component is only stars.
+func (r *rule) matchesAnyName() bool { return len(r.nameTokens()) == 1 && r.nameTokens()[0].isStar() }
+
 func (l *ruleList) add(r rule) {
 	index, tokens := len(l.rules), r.nameTokens()
 	r.prefix = tokens[0].literal
@@ -126,17 +154,26 @@ func (l *ruleList) add(r rule) {
 // match returns the rule that decides path, or nil. Parents are not considered.
 func (l *ruleList) match(path, name string, isDir bool) *rule {
 	for ; l != nil; l = l.parent {
-		name := l.folded(name)
-		best := l.lastMatch(l.byName[name], -1, path, name, isDir)
-		best = l.lastMatch(l.byExtension[extension(name)], best, path, name, isDir)
-		if best = l.lastMatch(l.others, best, path, name, isDir); best >= 0 {
-			return &l.rules[best]
+		if i := l.matchBefore(len(l.rules), path, name, isDir); i >= 0 {
+			return &l.rules[i]
 		}
 	}
 	return nil
 }
 
-func (l *ruleList) lastMatch(candidates []int, best int, path, name string, isDir bool) int {
+// matchBefore returns the index of this file's last matching rule before end, or -1.
+func (l *ruleList) matchBefore(end int, path, name string, isDir bool) int {
+	name = l.folded(name)
+	best := l.lastMatch(l.byName[name], -1, end, path, name, isDir)
+	best = l.lastMatch(l.byExtension[extension(name)], best, end, path, name, isDir)
+	return l.lastMatch(l.others, best, end, path, name, isDir)
+}
+
+func (l *ruleList) lastMatch(candidates []int, best, end int, path, name string, isDir bool) int {
+	if end < len(l.rules) {
+		n, _ := slices.BinarySearch(candidates, end)
+		candidates = candidates[:n]
+	}
 	for i := len(candidates) - 1; i >= 0 && candidates[i] > best; i-- {
 		r := &l.rules[candidates[i]]
 		if r.dirOnly && !isDir || !strings.HasPrefix(name, r.prefix) || !strings.Contains(name, r.infix) {
@@ -157,16 +194,55 @@ func (l *ruleList) ignores(path, name string, isDir bool) *rule {
 	return nil
 }
 
-// reachesInto reports whether a negation may match something below dir.
-func (l *ruleList) reachesInto(dir string) bool {
+// anyFileIgnores is ignores for a chain in which a negation acts only within its own file.
+func (l *ruleList) anyFileIgnores(path, name string, isDir bool) *rule {
 	for ; l != nil; l = l.parent {
-		for _, i := range l.reaching {
-			if len(dir) > l.base.below && l.rules[i].glob.leadsInto(l.folded(l.base.relative(dir))) {
-				return true
+		if i := l.matchBefore(len(l.rules), path, name, isDir); i >= 0 && !l.rules[i].negated {
+			return &l.rules[i]
+		}
+	}
+	return nil
+}
+
+// negations yields, with their files, the negations that match path and that no exclusion overrides.
+func (l *ruleList) negations(path, name string, isDir bool) iter.Seq2[*ruleList, *rule] {
+	return func(yield func(*ruleList, *rule) bool) {
+		for file := l; file != nil; file = file.parent {
+			for i := file.matchBefore(len(file.rules), path, name, isDir); i >= 0; i = file.matchBefore(i, path, name, isDir) {
+				if !file.rules[i].negated || !yield(file, &file.rules[i]) {
+					return
+				}
 			}
 		}
 	}
-	return false
+}
+
+// negationsInto yields, with their files, the negations that may match something below dir.
+func (l *ruleList) negationsInto(dir string) iter.Seq2[*ruleList, *rule] {
+	return func(yield func(*ruleList, *rule) bool) {
+		for file := l; file != nil; file = file.parent {
+			for _, i := range file.reaching {
+				r := &file.rules[i]
+				if len(dir) > file.base.below && r.glob.leadsInto(file.folded(file.base.relative(dir))) && !yield(file, r) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// withoutCatchAlls returns the chain less the rules that would ignore any name at all in the root.
+func (l *ruleList) withoutCatchAlls() *ruleList {
+	if l == nil {
+		return nil
+	}
+	kept := newRuleList(l.fold)
+	for _, r := range l.rules {
+		if r.negated || !r.matchesAnyName() || !r.anywhere && !r.glob.match(l.folded(l.base.above)+"\x00") {
+			kept.add(r)
+		}
+	}
+	return l.parent.withoutCatchAlls().with(kept, l.base)
 }
 
 func (l *ruleList) folded(s string) string {

@@ -1,98 +1,22 @@
 package walk
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 )
 
 // A scope is all that decides the entries of one directory.
 type scope struct {
-	layers [layerCount]*ruleList
-	repo   *repository
+	layers   [layerCount]*ruleList
+	user     *ruleList // the user's patterns alone; they are in ownLayer too
+	excludes *ruleList // the global git ignore file and info/exclude
+	repo     *repository
+	link     *followedLink // the innermost that the directory is reached through
 
 	// A left-out directory is still entered for what may come back out of it,
-	// and hands its reason down. Tracked files overcome gitSkip; only
-	// .indexerignore overcomes skip.
-	gitSkip, skip string
-	// broughtBack says that .indexerignore named this very directory.
-	broughtBack bool
-}
-
-// judgeFile returns the reason to leave out a regular file, or "".
-func (s *scope) judgeFile(path, name string) string {
-	byName := fileReason(name)
-	skip, gitSkip, broughtBack := s.judge(path, name, false)
-	switch {
-	case byName == skipSecret:
-		return byName
-	case broughtBack:
-		return ""
-	case skip != "":
-		return skip
-	case gitSkip != "" && !s.repo.tracks(path):
-		return gitSkip
-	}
-	return byName
-}
-
-// judgeDir returns the scope to enter a directory with, or why to leave it out.
-func (s *scope) judgeDir(path, name string) (scope, string) {
-	byName := dirReasons[name]
-	if byName == skipSecretDir {
-		return scope{}, byName
-	}
-	inner := *s
-	inner.skip, inner.gitSkip, inner.broughtBack = s.judge(path, name, true)
-	if inner.broughtBack {
-		return inner, ""
-	}
-	reason := inner.skip
-	if reason == "" && inner.gitSkip != "" && !s.repo.tracks(path) && !s.repo.tracksBelow(path) {
-		reason = inner.gitSkip
-	}
-	if reason == "" {
-		reason = byName
-	}
-	return inner, inner.leaveOut(path, reason)
-}
-
-// leaveOut returns reason, unless the directory has to be entered after all.
-func (s *scope) leaveOut(dir, reason string) string {
-	if reason != "" && s.layers[ownLayer].reachesInto(dir) {
-		s.skip = reason
-		return ""
-	}
-	return reason
-}
-
-// judge applies the ignore rules of every layer.
-func (s *scope) judge(path, name string, isDir bool) (skip, gitSkip string, broughtBack bool) {
-	if r := s.layers[ownLayer].match(path, name, isDir); r != nil {
-		if !r.negated {
-			return r.reason(), "", false
-		}
-		// "!*/" is how an allow-list lets the walk descend; it does not ask for node_modules.
-		descends := r.dirOnly && r.anywhere && len(r.nameTokens()) == 1 && r.nameTokens()[0].isStar()
-		insideLeftOut := s.skip != "" || s.gitSkip != ""
-		if !descends && (!r.anywhere || !insideLeftOut) {
-			return "", "", true
-		}
-	}
-	if s.skip != "" {
-		return s.skip, "", false
-	}
-	for _, layer := range s.layers[firstToolLayer:] {
-		if r := layer.ignores(path, name, isDir); r != nil {
-			return r.reason(), "", false
-		}
-	}
-	if s.gitSkip != "" {
-		return "", s.gitSkip, false
-	}
-	if r := s.layers[gitLayer].ignores(path, name, isDir); r != nil {
-		return "", r.reason(), false
-	}
-	return "", "", false
+	// and hands its reasons down.
+	verdict
 }
 
 // enter completes the scope of dir with what dir holds, which may also show
@@ -110,14 +34,35 @@ func (p *pass) enter(s *scope, dir string, found marks) (skip string) {
 	}
 	if nested != nil {
 		nested.outer = s.repo
-		s.repo, s.layers[gitLayer], s.gitSkip = nested, nested.excludes(nested.base), ""
+		s.repo, s.layers[gitLayer], s.gitSkip = nested, nil, ""
+		s.excludes, s.excludesSkip = nested.excludes(nested.base)
 	}
 	for layer, name := range markNames[:layerCount] {
 		if found&(1<<layer) != 0 {
 			prefix := dirPrefix(dir)
-			content := p.readRuleFile(p.abs(prefix+name), false)
-			s.layers[layer] = s.layers[layer].withRules(content, prefix+name, base{below: len(prefix)}, s.repo.config.ignoreCase)
+			if skip := p.addIgnoreFile(s, layer, p.abs(prefix+name), prefix+name, base{below: len(prefix)}, dir == ""); skip != "" {
+				return skip
+			}
 		}
+	}
+	return ""
+}
+
+// addIgnoreFile adds a file to its layer. One that cannot be read might name
+// anything in its reach, so all of that is left out; if that is the whole tree, the pass fails.
+func (p *pass) addIgnoreFile(s *scope, layer int, file, source string, at base, coversRoot bool) (skip string) {
+	content, target, err := p.readRuleFile(file)
+	switch {
+	case err == nil:
+		// A repository could link to any file, so the lines of one outside it are never quoted.
+		quote := target == file || holds(s.repo.top, target) || holds(p.root, target)
+		s.layers[layer] = s.layers[layer].with(p.parse(content, source, s.repo.config.ignoreCase, quote), at)
+	case layer == gitLayer || isExhaustion(err):
+		s.excludesSkip = p.unreadableRules(file, source, err, untrackedLeftOut)
+	case coversRoot:
+		p.fail(fmt.Errorf("cannot read %s: %w; it says what must not be indexed, so make it readable or remove it", file, cause(err)))
+	default:
+		return p.unreadableRules(file, source, err, "its directory is left out until it is readable")
 	}
 	return ""
 }
@@ -140,44 +85,48 @@ func (s *scope) contentReason(dir string, found marks, nested *repository) strin
 // rootScope gathers the rules that reach the root from outside it.
 func (p *pass) rootScope() scope {
 	s := scope{repo: p.findRepository()}
-	// Each directory from the top of the repository down to the root's parent.
-	var steps []string
-	if above := s.repo.base.above; above != "" {
-		steps = strings.Split(strings.TrimSuffix(above, "/"), "/")
+	s.excludes, s.excludesSkip = s.repo.excludes(base{})
+	if s.repo.base.above != "" {
+		p.inheritRules(&s)
 	}
-	for layer := range layerCount {
-		list, ignoresRoot := p.inheritedRules(s.repo, layer, steps)
-		if !ignoresRoot {
-			s.layers[layer] = list
-		} else if layer == gitLayer {
-			// The user asked for this root, so rules that hide it are not meant for it.
-			s.layers[layer] = s.repo.globalExcludes(base{})
-		}
+	parse := func(patterns []string, source string) *ruleList {
+		return p.parse([]byte(strings.Join(patterns, "\n")), source, s.repo.config.ignoreCase, true)
 	}
-	settings := []byte(strings.Join(p.walker.opts.Ignore, "\n"))
-	s.layers[ownLayer] = s.layers[ownLayer].withRules(settings, "ignore setting", base{}, s.repo.config.ignoreCase)
+	opts := &p.walker.opts
+	user, repo, env := parse(opts.Ignore, "ignore setting"), parse(opts.RepoIgnore, "ignore setting of the repository"), parse(opts.EnvIgnore, "INDEXER_IGNORE")
+	s.user = s.user.with(user, base{}).with(env, base{})
+	s.layers[ownLayer] = s.layers[ownLayer].with(user, base{}).with(repo, base{}).with(env, base{})
 	return s
 }
 
-// inheritedRules reads one layer's files in the directories above the root.
-func (p *pass) inheritedRules(repo *repository, layer int, steps []string) (list *ruleList, ignoresRoot bool) {
-	// While descending, paths are relative to the top of the repository.
-	if layer == gitLayer {
-		list = repo.excludes(base{})
+// inheritRules reads the ignore files from the top of the repository down to the root's parent.
+func (p *pass) inheritRules(s *scope) {
+	steps := strings.Split(strings.TrimSuffix(s.repo.base.above, "/"), "/")
+	lists := []**ruleList{&s.excludes}
+	for layer := range s.layers {
+		lists = append(lists, &s.layers[layer])
 	}
+	ignoresRoot := make([]bool, len(lists))
+	// While descending, paths are relative to the top of the repository.
 	dir := ""
 	for i, step := range steps {
-		file := filepath.Join(repo.top, dir, markNames[layer])
-		p.dependOn(file)
-		source := strings.Repeat("../", len(steps)-i) + markNames[layer]
-		list = list.withRules(p.readRuleFile(file, false), source, base{below: len(dir)}, repo.config.ignoreCase)
-		if list.ignores(dir+step, step, true) != nil {
-			return nil, true
+		for layer, name := range markNames[:layerCount] {
+			file := filepath.Join(s.repo.top, dir, name)
+			p.dependOn(file)
+			p.addIgnoreFile(s, layer, file, strings.Repeat("../", len(steps)-i)+name, base{below: len(dir)}, true)
+		}
+		for j, list := range lists {
+			ignoresRoot[j] = ignoresRoot[j] || (*list).ignores(dir+step, step, true) != nil
 		}
 		dir += step + "/"
 	}
-	for l := list; l != nil; l = l.parent {
-		l.base = base{above: dir[l.base.below:]}
+	for j, list := range lists {
+		for l := *list; l != nil; l = l.parent {
+			l.base = base{above: dir[l.base.below:]}
+		}
+		if ignoresRoot[j] {
+			// The user asked for this root, so the rules that hide all of it are not meant for it. The others are.
+			*list = (*list).withoutCatchAlls()
+		}
 	}
-	return list, false
 }

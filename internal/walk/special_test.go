@@ -26,15 +26,15 @@ func TestLinksPipesAndSockets(t *testing.T) {
 	must(t, err)
 	defer listener.Close()
 
-	const link = "symbolic link"
 	w := newWalker(t, root, walk.Options{})
 	expect(t, w, map[string]string{
-		"real/a": "", "rules": "", "loop": link, "dangling": link, "dir": link, "real/.gitignore": link,
+		"real/a": `ignored by "a" (real/.gitignore:1)`, "rules": "", "dangling": "broken symbolic link",
+		"loop/": walk.SkipLinkedDirInside, "dir/": walk.SkipLinkedDirInside, "real/.gitignore": walk.SkipLinkedFileInside,
 		".gitignore": "named pipe", "socket": "socket",
 	})
-	equal(t, "warnings about the two ignore files", 2, len(w.Warnings()))
+	equal(t, "warnings about the pipe", 1, len(w.Warnings()))
+	must(t, os.Remove("real/.gitignore"))
 	equal(t, "below a link", entries{}, walkPaths(t, w, "dir/a", "loop/real/a"))
-	equal(t, "Allows below a link", link, w.Allows("dir/a"))
 	equal(t, "a link as the root", []string{"a"}, walkAll(t, newWalker(t, "dir", walk.Options{})).indexed())
 }
 
@@ -91,5 +91,32 @@ func TestRunningOutOfDescriptorsIsAnError(t *testing.T) {
 	must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit))
 	if !errors.Is(err, syscall.EMFILE) {
 		t.Errorf("Walk: %v", err)
+	}
+}
+
+func TestAnUnreadableIgnoreFileLeavesOutWhatItCovers(t *testing.T) {
+	if os.Geteuid() == 0 {
+		rerunUnprivileged(t)
+		return
+	}
+	root := newTree(t, files{"a": "", "tool/.cursorignore": "x", "tool/b": "", "git/.gitignore": "x", "git/c": "", ".indexerignore": "!*\n!tool/**\n!git/c"})
+	lock := func(file string) { must(t, os.Chmod(file, 0)) }
+	lock(filepath.Join(root, "tool/.cursorignore"))
+	lock(filepath.Join(root, "git/.gitignore"))
+	w := newWalker(t, root, walk.Options{})
+	const git = "unreadable ignore file git/.gitignore: permission denied"
+	expect(t, w, map[string]string{"a": "", "tool/": "unreadable ignore file tool/.cursorignore: permission denied", "git/c": git, "git/.gitignore": git})
+	equal(t, "warnings", 2, len(w.Warnings()))
+
+	write(t, os.Getenv("HOME"), files{".config/git/ignore": "x"})
+	lock(filepath.Join(os.Getenv("HOME"), ".config/git/ignore"))
+	equal(t, "files without the global ignore file", []string{}, walkAll(t, w).indexed())
+	lock(filepath.Join(os.Getenv("HOME"), ".config"))
+	t.Cleanup(func() { must(t, os.Chmod(filepath.Join(os.Getenv("HOME"), ".config"), 0o755)) })
+	equal(t, "files with a home that cannot be searched", []string{".indexerignore", "a"}, walkAll(t, w).indexed())
+
+	lock(filepath.Join(root, ".indexerignore"))
+	if err := w.Walk(t.Context(), discard); !errors.Is(err, fs.ErrPermission) || w.Allows("a") != err.Error() {
+		t.Errorf("Walk: %v; Allows: %q", err, w.Allows("a"))
 	}
 }

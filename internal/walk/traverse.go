@@ -107,7 +107,7 @@ func (w *worker) readDirectory(t task) error {
 	if enterDir := w.pass.walker.opts.EnterDir; enterDir != nil {
 		enterDir(t.dir)
 	}
-	dir, err := openDirectory(w.pass.abs(t.dir))
+	dir, err := w.pass.open(&t.scope, t.dir)
 	if err != nil {
 		return w.unreadable(t.dir, true, err)
 	}
@@ -148,6 +148,12 @@ func (w *worker) add(dir directory, s *scope, c child, name string) error {
 			return nil
 		}
 		entry.Dir, entry.Skip = true, skip
+	case c.kind&fs.ModeSymlink != 0:
+		var inner scope
+		if entry, inner = w.pass.judgeLink(s, c.path, name); entry.Dir && entry.Skip == "" {
+			w.found = append(w.found, task{c.path, inner})
+			return nil
+		}
 	case kindReason(c.kind) != "":
 		entry.Skip = kindReason(c.kind)
 	default:
@@ -168,10 +174,18 @@ func (w *worker) add(dir directory, s *scope, c child, name string) error {
 }
 
 func (p *pass) judgeDir(s *scope, path, name string) (scope, string) {
-	if p.excluded[path] {
+	if p.excluded[path] || s.link != nil && p.excluded[s.link.realPath(path)] {
 		return scope{}, skipExcluded
 	}
 	return s.judgeDir(path, name)
+}
+
+// open opens dir, whose scope is s.
+func (p *pass) open(s *scope, dir string) (directory, error) {
+	if s.link != nil && s.link.path == dir {
+		return openDirectory(s.link.target)
+	}
+	return openDirectory(p.abs(dir))
 }
 
 // unreadable reports path as left out, unless it is gone or err is fatal.
@@ -189,12 +203,10 @@ func (w *worker) unreadable(path string, isDir bool, err error) error {
 
 func unreadableReason(err error) string { return "unreadable: " + cause(err).Error() }
 
-// kindReason says why something that is no directory cannot be read as a file.
+// kindReason says why something that is no directory or link cannot be read as a file.
 // Windows calls a file that is synced to a cloud irregular; it reads as any other.
 func kindReason(kind fs.FileMode) string {
 	switch {
-	case kind&fs.ModeSymlink != 0:
-		return "symbolic link"
 	case kind&fs.ModeNamedPipe != 0:
 		return "named pipe"
 	case kind&fs.ModeSocket != 0:

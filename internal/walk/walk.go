@@ -38,8 +38,11 @@ type Entry struct {
 
 // Options tune a Walker. The zero value is ready to use.
 type Options struct {
-	// Ignore holds patterns that act as if they began the root's .indexerignore.
-	Ignore []string
+	// The patterns of the user's file, the repository's file and the user's variable act, in this
+	// order, as if they began the root's .indexerignore. But what the user's leave out, no repository brings back.
+	Ignore, RepoIgnore, EnvIgnore []string
+	// FollowLinks walks what symbolic links lead to outside the root.
+	FollowLinks bool
 	// Exclude holds absolute directories that are never entered.
 	Exclude []string
 	// Workers is how many directories are read at once; 0 means GOMAXPROCS.
@@ -56,6 +59,8 @@ type Walker struct {
 	root    string
 	opts    Options
 	indexes indexCache
+	parsed  parseCache
+	dirs    dirCache
 
 	mu       sync.Mutex
 	sources  map[string]bool
@@ -74,7 +79,8 @@ func New(root string, opts Options) (*Walker, error) {
 	if opts.Workers <= 0 {
 		opts.Workers = runtime.GOMAXPROCS(0)
 	}
-	opts.Ignore, opts.Exclude = slices.Clone(opts.Ignore), slices.Clone(opts.Exclude)
+	opts.Ignore, opts.RepoIgnore, opts.EnvIgnore = slices.Clone(opts.Ignore), slices.Clone(opts.RepoIgnore), slices.Clone(opts.EnvIgnore)
+	opts.Exclude = slices.Clone(opts.Exclude)
 	return &Walker{root: abs, opts: opts, sources: map[string]bool{}, warnings: map[string]bool{}}, nil
 }
 
@@ -88,6 +94,7 @@ func (w *Walker) Walk(ctx context.Context, visit func(batch []Entry) error) erro
 	if err != nil {
 		return err
 	}
+	p.whole = true
 	err = p.run(ctx, []task{{scope: p.rootScope()}}, visit)
 	w.record(p, err == nil)
 	return err
@@ -95,8 +102,9 @@ func (w *Walker) Walk(ctx context.Context, visit func(batch []Entry) error) erro
 
 // RuleSources returns the absolute paths, whether or not they exist, of files
 // that affect the result but that a walk does not report: git's index,
-// configuration and exclude files, and ignore files above the root. Those of
-// nested repositories are known once a walk has met them.
+// configuration and exclude files, ignore files above the root, and the targets
+// of linked ignore files and of followed links to files. Those that belong to
+// something inside the root are known once a walk has met it.
 func (w *Walker) RuleSources() []string {
 	if p, err := w.begin(); err == nil {
 		p.rootScope()

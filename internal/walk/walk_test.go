@@ -41,9 +41,9 @@ func TestIgnoreFilesOutsideARepository(t *testing.T) {
 	})
 }
 
-func TestIndexerIgnoreDecidesLast(t *testing.T) {
+func TestIndexerIgnoreBringsBackWhatItNames(t *testing.T) {
 	root := newRepo(t, files{
-		".gitignore": "gen/\nout/\ntmp/\n*.log\n", ".cursorignore": "notes\n",
+		".gitignore":     "gen/\nout/\ntmp/\n*.log\nnotes\n",
 		".indexerignore": "tracked\n!gen/\n!out/api/*.ts\n!**/node_modules/mine/\n!notes\n!.env\n!.ssh\n!*.pb\n!/go.sum\n!env/\n",
 		"tracked":        "", "notes": "", ".env": "", ".ssh/config": "", "go.sum": "", "gen/a": "", "gen/a.log": "",
 		"out/api/a.ts": "", "out/api/a.js": "", "out/other/b.ts": "", "out/a.pb": "", "tmp/a.pb": "", "env/pyvenv.cfg": "",

@@ -14,12 +14,32 @@ import (
 // handle is a bare descriptor. A query opens some thirty files, and an os.File takes twice the system calls.
 type handle int
 
-func open(path string) (handle, merkle.Stat, error) {
-	const flags = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC
-	fd, err := unix.Open(path, flags, 0)
-	for errors.Is(err, unix.EINTR) {
-		fd, err = unix.Open(path, flags, 0)
+const openFlags = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC
+
+// openBelow is open for a path with no link in it. Where openat2 works, the check costs no system call.
+func openBelow(root, path string) (handle, merkle.Stat, error) {
+	abs := join(root, path)
+	fd, err := unix.Openat2(unix.AT_FDCWD, abs, &unix.OpenHow{Flags: openFlags | unix.O_LARGEFILE, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err == nil || errors.Is(err, unix.ENOENT) {
+		return adopt(abs, fd, err)
 	}
+	// An old kernel or a sandbox lacks the call, and a link above the root is no fault.
+	if err := checkParents(root, path); err != nil {
+		return -1, merkle.Stat{}, err
+	}
+	return open(abs)
+}
+
+func open(path string) (handle, merkle.Stat, error) {
+	fd, err := unix.Open(path, openFlags, 0)
+	for errors.Is(err, unix.EINTR) {
+		fd, err = unix.Open(path, openFlags, 0)
+	}
+	return adopt(path, fd, err)
+}
+
+// adopt turns the result of opening path into a handle, if that is a regular file.
+func adopt(path string, fd int, err error) (handle, merkle.Stat, error) {
 	if errors.Is(err, unix.ELOOP) {
 		err = text.ErrNotRegular
 	}

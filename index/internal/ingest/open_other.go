@@ -13,6 +13,14 @@ import (
 
 type handle struct{ *os.File }
 
+// openBelow is open for a path with no link in it.
+func openBelow(root, path string) (handle, merkle.Stat, error) {
+	if err := checkParents(root, path); err != nil {
+		return handle{}, merkle.Stat{}, err
+	}
+	return open(join(root, path))
+}
+
 func open(path string) (handle, merkle.Stat, error) {
 	file, err := text.Open(path)
 	if err != nil {

@@ -3,7 +3,6 @@ package ingest
 import (
 	"errors"
 	"io"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -18,10 +17,16 @@ type Source struct {
 	Racy bool
 }
 
-// Open opens the regular file at a root-relative path, and takes its Stat before anything is read.
+// Open opens the regular file at a root-relative path, and takes its Stat before anything is
+// read. A link anywhere in the path is [text.ErrNotRegular], unless [FollowLinks] allows it.
 func Open(root, path string) (Source, error) {
 	now := time.Now()
-	file, stat, err := open(root + string(filepath.Separator) + filepath.FromSlash(path))
+	file, stat, err := openBelow(root, path)
+	if errors.Is(err, text.ErrNotRegular) {
+		if target, ok := linkTarget(root, path); ok {
+			file, stat, err = open(target)
+		}
+	}
 	return Source{file, stat, stat.Racy(now)}, err
 }
 

@@ -1,0 +1,58 @@
+package ingest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/walk"
+)
+
+// followedRoots is the set of roots whose links [Open] follows.
+var followedRoots sync.Map
+
+// FollowLinks sets whether [Open] follows the links that lead out of root, in this process.
+func FollowLinks(root string, follow bool) {
+	if follow {
+		followedRoots.LoadOrStore(root, struct{}{})
+	} else {
+		followedRoots.Delete(root)
+	}
+}
+
+// linkTarget returns where path leads, if that may be read. The link may have changed since the walk judged it.
+func linkTarget(root, path string) (target string, ok bool) {
+	if _, follow := followedRoots.Load(root); !follow {
+		return "", false
+	}
+	target, err := filepath.EvalSymlinks(join(root, path))
+	if err != nil {
+		return "", false
+	}
+	rel, err := filepath.Rel(root, target)
+	inside := err == nil && filepath.IsLocal(rel)
+	return target, !inside && walk.SecretReason(target, false) == ""
+}
+
+// checkParents refuses a path of which a directory below root is a link.
+func checkParents(root, path string) error {
+	for end := range len(path) {
+		if path[end] != '/' {
+			continue
+		}
+		info, err := os.Lstat(join(root, path[:end]))
+		if err != nil {
+			return err
+		}
+		if !info.IsDir() {
+			return &fs.PathError{Op: "open", Path: join(root, path), Err: text.ErrNotRegular}
+		}
+	}
+	return nil
+}
+
+func join(root, path string) string {
+	return root + string(filepath.Separator) + filepath.FromSlash(path)
+}
