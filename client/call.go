@@ -39,7 +39,35 @@ func (e remoteError) Unwrap() error {
 }
 
 // call posts the body, or gets if it is nil, and decodes the answer.
-func call[T any](ctx context.Context, c *Client, route string, body any) (answer T, err error) {
+// It gives up on a daemon that is suspended.
+func call[T any](ctx context.Context, c *Client, route string, body any) (T, error) {
+	callCtx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	defer time.AfterFunc(patience, func() { giveUp(c.untilSilent(callCtx)) }).Stop()
+	answer, err := exchange[T](callCtx, c, route, body)
+	if err != nil && ctx.Err() == nil && callCtx.Err() != nil {
+		err = context.Cause(callCtx)
+	}
+	return answer, err
+}
+
+// patience is how long a call goes unanswered before the daemon is asked for a sign of life, and how long that may take.
+const patience = 3 * time.Second
+
+// untilSilent returns once ctx ends or the daemon stops answering.
+func (c *Client) untilSilent(ctx context.Context) error {
+	for ctx.Err() == nil {
+		askCtx, cancel := context.WithTimeout(ctx, patience)
+		_, err := exchange[wire.Info](askCtx, c, wire.RouteInfo, nil)
+		<-askCtx.Done()
+		if cancel(); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+			return fmt.Errorf("%w: it did not answer in %s, and may be suspended; resume or restart `indexer watch`", ErrBusy, patience)
+		}
+	}
+	return ctx.Err()
+}
+
+func exchange[T any](ctx context.Context, c *Client, route string, body any) (answer T, err error) {
 	request, err := newRequest(ctx, route, body)
 	if err != nil {
 		return answer, err

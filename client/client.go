@@ -156,8 +156,8 @@ func (c *Client) Prefer(ctx context.Context, query string, repos ...string) erro
 	return err
 }
 
-// Await returns once the given repositories, or all, hold every change that
-// finished before the call, or when ctx ends. Indexing goes on either way.
+// Await returns once the given repositories, or all, answer with every change
+// that finished before the call, or when ctx ends. Indexing goes on either way.
 func (c *Client) Await(ctx context.Context, repos ...string) error {
 	_, err := call[struct{}](ctx, c, wire.RouteAwait, wire.Await{Repos: resolveAll(repos)})
 	return err

@@ -36,7 +36,7 @@ func (s *syncer) changeModel(ctx context.Context, want manifest.Model, whole boo
 // nextBeside returns the change of model that may go on while another answers:
 // one that a live process works on, or that this process has no view on.
 func (ix *Index) nextBeside(m manifest.Meta, answering manifest.Model) string {
-	if m.NextModel == "" || m.NextModel == answering.ID || ix.engine.choseModel() && !ix.engine.pool.Locked(ix.dir.ID()+pool.UsesLock+m.NextModel) {
+	if m.NextModel == "" || m.NextModel == answering.ID || ix.engine.choseModel() && !ix.engine.pool.Shared(ix.dir.ID()+pool.UsesLock+m.NextModel) {
 		return ""
 	}
 	return m.NextModel
@@ -70,7 +70,7 @@ func (ix *Index) adopt(ctx context.Context, model manifest.Model) error {
 	if held, ok := w.claim.held(); ok && held == model {
 		return nil
 	}
-	unlock, err := ix.engine.pool.LockShared(ctx, ix.dir.ID()+pool.UsesLock+model.ID)
+	unlock, err := ix.engine.pool.LockShared(ctx, ix.dir.ID()+pool.UsesLock+model.ID, pool.UnlessStalled)
 	if err == nil {
 		w.claim.replace(model, unlock)
 	}

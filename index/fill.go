@@ -53,7 +53,7 @@ func (f *filler) run(ctx context.Context) error {
 	if errors.Is(err, embed.ErrChanged) && f.engine.embedder == nil {
 		err = f.fill(ctx)
 	}
-	if errors.As(err, new(ingest.Failure)) && ctx.Err() == nil {
+	if (errors.As(err, new(ingest.Failure)) || errors.As(err, new(pool.Holder))) && ctx.Err() == nil {
 		f.failure, err = err, nil
 	}
 	f.sumUp()
@@ -102,7 +102,7 @@ func (f *filler) fill(ctx context.Context) error {
 		return f.adopt(ctx, f.model)
 	}
 	for _, lock := range []string{fillLock, pool.UsesLock + f.model.ID} {
-		unlock, err := f.engine.pool.LockShared(ctx, f.dir.ID()+lock)
+		unlock, err := f.engine.pool.LockShared(ctx, f.dir.ID()+lock, pool.UnlessStalled)
 		if err != nil {
 			return err
 		}
@@ -192,7 +192,7 @@ func (f *filler) round(ctx context.Context, length time.Duration) (finished bool
 func (f *filler) commit(ctx context.Context, snap *snapshot.Snapshot, gaps ingest.Gaps, journal *pool.Journal, through bool) (finished bool, err error) {
 	lockCtx, cancel := linger.After(ctx, longestWait) // without the lock, the journal has them
 	defer cancel()
-	unlock, err := f.lockRoot(lockCtx, func(retrieve.Progress) {})
+	unlock, err := f.lockRoot(lockCtx, func(retrieve.Progress) {}, pool.UnlessStalled)
 	if err != nil {
 		return false, cmp.Or(ctx.Err(), err)
 	}
@@ -209,7 +209,7 @@ func (f *filler) commit(ctx context.Context, snap *snapshot.Snapshot, gaps inges
 }
 
 func (f *filler) place(ctx context.Context, s *syncer, snap *snapshot.Snapshot, gaps ingest.Gaps, journal *pool.Journal, through bool) (finished bool, err error) {
-	unshare, err := f.engine.pool.Share(ctx)
+	unshare, err := f.engine.pool.Share(ctx, pool.UnlessStalled)
 	if err != nil {
 		return false, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/pool"
@@ -22,6 +23,22 @@ func (ix *Index) forget(ctx context.Context) error {
 	if !ix.dir.Exists() {
 		return fmt.Errorf("%w of %s; `indexer status --all` lists those there are", ErrNoIndex, ix.root)
 	}
+	if err := ix.deleteIndex(ctx); err != nil {
+		return err
+	}
+	for giveUp := time.Now().Add(briefWait); ; time.Sleep(holderCheck) {
+		err := ix.engine.collect(ctx, pool.Collection{Forget: true})
+		if !errors.As(err, new(pool.Holder)) {
+			return ix.explain(err)
+		}
+		if time.Now().After(giveUp) {
+			ix.engine.log.Warn(fmt.Sprintf("the data of %s is left for a later collection: %v", ix.root, err))
+			return nil
+		}
+	}
+}
+
+func (ix *Index) deleteIndex(ctx context.Context) error {
 	unlock, err := ix.lock(ctx)
 	if err != nil {
 		return err
@@ -34,5 +51,5 @@ func (ix *Index) forget(ctx context.Context) error {
 		return err
 	}
 	ix.install(nil)
-	return ix.explain(ix.engine.collect(ctx, pool.Collection{Forget: true}))
+	return nil
 }

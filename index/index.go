@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/roots"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/blockfile"
@@ -44,6 +45,7 @@ type Index struct {
 	warnings atomic.Pointer[[]string] // of the latest sync
 	wanted   atomic.Pointer[string]   // see Prefer
 	watcher  atomic.Pointer[watcher]
+	heldUpBy atomic.Pointer[pool.Holder] // for whom the latest sync did not wait
 
 	fillProgress atomic.Pointer[retrieve.Progress] // a fill may go on beside a sync
 	fillWarnings atomic.Pointer[[]string]

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/roots"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -44,18 +45,37 @@ func (m *Manager) Add(ctx context.Context, dir string) (*Index, error) {
 	return m.adopt(ix)
 }
 
-// AddStored adds every index in the data directory. It returns a warning for each that it cannot identify.
+// AddStored adds every index in the data directory whose root is there, and
+// collects those whose root was deleted. It returns a warning for each that it
+// cannot identify, and one for all whose disk may not be mounted.
 func (m *Manager) AddStored(ctx context.Context) (warnings []string, err error) {
 	records, err := roots.All(m.engine.home)
+	var unmounted []string
+	expired := false
 	for _, record := range records {
 		if err = ctx.Err(); err != nil {
 			break
 		}
 		if record.Err != nil {
 			warnings = append(warnings, fmt.Sprintf("an index cannot be read, and is left out until `indexer index` runs in its root: %v", record.Err))
-		} else if _, err = m.adopt(m.engine.indexOf(record.Root)); err != nil {
-			break
+			continue
 		}
+		if presence := record.Presence(); presence == roots.Present {
+			if _, err = m.adopt(m.engine.indexOf(record.Root)); err != nil {
+				break
+			}
+		} else if record.Expired(m.engine.isPaid) {
+			expired = true
+		} else if presence == roots.Unmounted {
+			unmounted = append(unmounted, record.Root)
+		}
+	}
+	if len(unmounted) > 0 {
+		warnings = append(warnings, fmt.Sprintf("left out, as their disk may not be mounted: %d indexed repositories, such as %s; "+
+			"mount it, or delete an index with `indexer forget DIR`", len(unmounted), slices.Min(unmounted)))
+	}
+	if expired && err == nil {
+		_ = m.engine.collect(ctx, pool.Collection{Limit: m.engine.settings.CacheLimit}) // the next sync tries again, and says what fails
 	}
 	return warnings, err
 }

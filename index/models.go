@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
@@ -46,7 +48,7 @@ func (m *modelCache) cached(name string) (loadedModel, bool) {
 	return l, ok && (l.err == nil || time.Since(l.at) < retryAfter)
 }
 
-func (m *modelCache) load(ctx context.Context, name string, options embed.Options) (*embed.Static, error) {
+func (m *modelCache) load(ctx context.Context, p *pool.Pool, name string, options embed.Options) (*embed.Static, error) {
 	if l, ok := m.cached(name); ok {
 		return l.model, l.err
 	}
@@ -60,7 +62,7 @@ func (m *modelCache) load(ctx context.Context, name string, options embed.Option
 		return l.model, l.err
 	}
 	options.CacheDir = m.cacheDir
-	model, err := embed.Load(ctx, name, options)
+	model, err := loadUnlessHeldUp(ctx, p, name, options)
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -108,6 +110,11 @@ func (e *engine) syncModel(ctx context.Context, recorded manifest.Model, options
 		if err := checkInfo(e.embedder.Info()); err != nil {
 			return nil, err
 		}
+		notes, info := ownNotes, e.embedder.Info()
+		if _, loaded := e.embedder.(*embed.Static); loaded {
+			notes = loadedNotes
+		}
+		e.noteOrigin(notes, info.ID, info.Name)
 		return e.embedder, nil
 	}
 	if !e.wantsVectors() {
@@ -115,11 +122,17 @@ func (e *engine) syncModel(ctx context.Context, recorded manifest.Model, options
 	}
 	name := e.settings.Model
 	if name == "" {
+		if err := e.checkLoadable(recorded); err != nil {
+			return nil, err
+		}
 		name = recorded.Name
 	}
-	model, err := e.models.load(ctx, name, options)
+	model, err := e.models.load(ctx, e.pool, name, options)
 	if err != nil {
 		return nil, err
+	}
+	if info := model.Info(); !filepath.IsAbs(info.Name) {
+		e.noteOrigin(loadedNotes, info.ID, info.Name)
 	}
 	return model, nil
 }
@@ -163,7 +176,10 @@ func (e *engine) queryModel(ctx context.Context, meta manifest.Meta) (embed.Embe
 		}
 		return e.link(config).For(embed.Info(recorded)), nil
 	}
-	model, err := e.models.load(ctx, recorded.Name, embed.Options{})
+	if err := e.checkLoadable(recorded); err != nil {
+		return nil, err
+	}
+	model, err := e.models.load(ctx, e.pool, recorded.Name, embed.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -7,19 +7,13 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/internal/text"
-	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/retrieve"
 )
-
-// mostRefreshed bounds the changed files that one query cuts again; beyond it a sync is due.
-const mostRefreshed = 64
 
 // reading is one query's hold on some indexes.
 type reading struct {
@@ -35,7 +29,10 @@ type view struct {
 	snap      *snapshot.Snapshot // published, with overrides
 	overrides map[string][]byte  // unsaved and changed files; nil for one that is gone
 	stale     []string           // files found changed since the overrides were applied
-	hurried   bool               // a long sync is under way, so changed hits are many and are left out
+	lag       lag
+	room      allowance
+	walked    bool     // the whole tree was compared for this query
+	unread    []string // changed files that did not fit the room
 }
 
 // read calls do with the latest version of each index, under the caller's unsaved buffers.
@@ -59,10 +56,13 @@ func (e *engine) read(ctx context.Context, indexes []*Index, buffers map[string]
 		}
 	}
 	indexes = open
-	r.warnings = append(r.warnings, awaitWrites(ctx, indexes)...)
+	lags := awaitWrites(ctx, indexes)
 	defer e.slots.Hush()()
 	defer r.release()
-	for _, ix := range indexes {
+	for i, ix := range indexes {
+		if lags[i].warning != "" {
+			r.warnings = append(r.warnings, lags[i].warning)
+		}
 		snap, err := ix.acquire()
 		if err != nil && len(indexes) == 1 {
 			return ix.explain(err)
@@ -71,7 +71,7 @@ func (e *engine) read(ctx context.Context, indexes []*Index, buffers map[string]
 			r.warnings = append(r.warnings, fmt.Sprintf("%s was not searched: %v", ix.root, ix.explain(err)))
 			continue
 		}
-		r.views = append(r.views, &view{ix: ix, published: snap, snap: snap.Retain(), overrides: map[string][]byte{}})
+		r.views = append(r.views, &view{ix: ix, published: snap, snap: snap.Retain(), overrides: map[string][]byte{}, lag: lags[i], room: fullAllowance()})
 		if warning := ix.incompleteness(snap); warning != "" {
 			r.warnings = append(r.warnings, warning)
 		}
@@ -137,13 +137,7 @@ func (r *reading) applyOverrides(ctx context.Context, buffers map[string]string)
 		}
 	}
 	for _, v := range r.views {
-		if w := v.ix.watcher.Load(); w != nil { // a few saves need not wait their turn
-			if v.stale, v.hurried = w.backlog.behindLongSync(); len(v.stale) > 0 {
-				v.stale = slices.DeleteFunc(v.stale, func(path string) bool { return v.overrides[path] != nil })
-				v.refresh(ctx)
-			}
-			v.stale = nil
-		}
+		v.catchUp(ctx)
 		if len(v.overrides) > 0 {
 			if err := r.overlay(ctx, v); err != nil {
 				return err
@@ -182,73 +176,4 @@ func (r *reading) overlay(ctx context.Context, v *view) error {
 		}
 	}
 	return nil
-}
-
-func (r *reading) noteStale(root, path string) {
-	for _, v := range r.views {
-		if v.ix.root == root {
-			v.stale = append(v.stale, path)
-		}
-	}
-}
-
-// untilFresh runs find, and again with the present text of the files that it
-// met changed. Those that it still meets then are left out, with a warning.
-func (r *reading) untilFresh(ctx context.Context, find func() (retrieve.Retrieved, error)) (retrieve.Retrieved, error) {
-	const rounds = 3
-	for round := 1; ; round++ {
-		found, err := find()
-		if err != nil {
-			return found, err
-		}
-		again := false
-		for _, v := range r.views {
-			if round < rounds && !v.hurried && len(v.stale) > 0 && len(v.overrides)+len(v.stale) <= mostRefreshed && v.refresh(ctx) {
-				if err := r.overlay(ctx, v); err != nil {
-					return found, err
-				}
-				again = true
-			}
-			v.stale = nil
-		}
-		if !again {
-			found.Warnings = slices.Concat(r.warnings, found.Warnings)
-			return found, nil
-		}
-	}
-}
-
-// refresh reads the stale files into the overrides, by the rules of a sync. It reports whether it could.
-func (v *view) refresh(ctx context.Context) bool {
-	rules, err := v.ix.loadRules()
-	if err != nil {
-		return false
-	}
-	var mu sync.Mutex
-	present := map[string]bool{}
-	if rules.walker.WalkPaths(ctx, v.stale, func(batch []walk.Entry) error {
-		mu.Lock()
-		defer mu.Unlock()
-		for _, entry := range batch {
-			present[entry.Path] = entry.Skip == ""
-		}
-		return nil
-	}) != nil {
-		return false
-	}
-	for _, path := range v.stale {
-		v.overrides[path] = nil
-		if !present[path] {
-			continue
-		}
-		if source, err := ingest.Open(v.ix.root, path); err == nil {
-			if source.Stat.Size <= text.ReadLimit(path, rules.maxFileSize) {
-				if raw, err := source.ReadAll([]byte{}); err == nil {
-					v.overrides[path] = raw
-				}
-			}
-			source.Done()
-		}
-	}
-	return true
 }

@@ -1,6 +1,7 @@
 package index_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,12 +50,30 @@ func TestSearchIsNeverStale(t *testing.T) {
 	}
 }
 
-func TestTooManyChangedFilesAreLeftOutWithAWarning(t *testing.T) {
+func TestChangedHitsAreNotLeftOut(t *testing.T) {
 	ix := build(t, project(1, 100))
 	write(t, ix.Root(), project(2, 100))
 	result := search(t, ix, probes[0])
 	trueToDisk(t, result)
-	warns(t, result.Warnings, "changed since the last sync")
+	equal(t, "warnings", result.Warnings, nil)
+	mustSync(t, ix)
+	equal(t, "files", paths(result), paths(search(t, ix, probes[0])))
+}
+
+func TestTooManyChangedFilesAreLeftOutWithAWarning(t *testing.T) {
+	edition := func(word string) files {
+		content := files{}
+		for i := range 2100 {
+			content[fmt.Sprintf("d%d/f%d.txt", i%40, i)] = fmt.Sprintln(word, "upload")
+		}
+		return content
+	}
+	ix := build(t, edition("before"), index.WithModel("none"))
+	write(t, ix.Root(), edition("after"))
+	result, err := ix.References(t.Context(), retrieve.Query{Text: "upload"})
+	check(t, err)
+	trueToDisk(t, result)
+	warns(t, result.Warnings, "100 new or changed files")
 }
 
 func TestDirectoryReplacedByALinkIsNotFollowed(t *testing.T) {

@@ -35,7 +35,7 @@ func (ix *Index) Status(ctx context.Context) (retrieve.Repo, error) {
 		status.State, status.Error = retrieve.Failed, failure.Error()
 	}
 	status.Progress = cmp.Or(ix.progress.Load(), ix.fillProgress.Load())
-	if status.Progress != nil || ix.engine.pool.Locked(ix.dir.ID()) || ix.engine.pool.Locked(ix.dir.ID()+fillLock) {
+	if status.Progress != nil || ix.engine.pool.Locked(ix.dir.ID()) || ix.engine.pool.Shared(ix.dir.ID()+fillLock) {
 		if status.State = retrieve.Syncing; status.Progress == nil && pending > 0 {
 			done, total := int64(status.Files), int64(status.Files+pending)
 			status.Progress = &retrieve.Progress{Phase: retrieve.Indexing, Done: done, Total: total, Fraction: float64(done) / float64(total)}

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -37,9 +38,12 @@ type syncRequest struct {
 	paths         []string // nil for the whole tree
 	// published is called once searches see the changes, which is before the upkeep.
 	// Whoever sets it also fills in the missing vectors, if told that there may be some.
-	published func(ruleFiles []string, fill bool)
+	published func(rules rules, read []string, fill bool)
 	// long is told, after the walk, whether reading the files will take a while.
 	long func(bool)
+	// wait is asked while another process holds a lock, and locked is told when none does.
+	wait   pool.Wait
+	locked func()
 }
 
 // Full makes a sync a full reindex: it trusts no timestamp, hashes every file,
@@ -50,6 +54,10 @@ func Full() SyncOption { return func(r *syncRequest) { r.full = true } }
 // Hurried makes a sync one that a search is waiting for. It reads every file, but
 // leaves vectors to a later sync, with a warning, once a model that is not static
 // stalls, or has had five query time-outs and ctx sets no deadline.
+//
+// It does not wait for another process that is suspended with the index locked,
+// nor beyond two seconds for a busy one if few files have changed. Its Stats then
+// hold only a warning, and until the next sync each search cuts the changed files in memory.
 func Hurried() SyncOption { return func(r *syncRequest) { r.hurried = true } }
 
 // Sync brings the index up to date with the disk. Searches go on meanwhile, on
@@ -82,6 +90,11 @@ func (ix *Index) sync(ctx context.Context, request syncRequest) (Stats, error) {
 	if request.full {
 		ix.engine.models.eachLink((*models.Link).Recheck)
 	}
+	if request.hurried {
+		request.wait = ix.waitForQuery(ctx)
+	} else if request.wait == nil {
+		request.wait = ix.waitAloud()
+	}
 	s := &syncer{Index: ix, syncRequest: request, stats: Stats{Root: ix.root, Warnings: []string{}}}
 	err := s.filesAndVectors(ctx)
 	if errors.Is(err, ErrDamaged) && !s.checkBytes {
@@ -89,6 +102,11 @@ func (ix *Index) sync(ctx context.Context, request syncRequest) (Stats, error) {
 		err = s.filesAndVectors(ctx)
 	}
 	s.stats.Elapsed = time.Since(start)
+	if holder, heldUp := errors.AsType[pool.Holder](err); heldUp && request.hurried {
+		ix.heldUpBy.Store(&holder)
+		s.warn("%s", heldUpWarning(ix.root, holder))
+		return s.stats, nil
+	}
 	ix.noteOutcome(ctx, err)
 	return s.stats, ix.explain(err)
 }
@@ -105,12 +123,13 @@ func (s *syncer) filesAndVectors(ctx context.Context) error {
 }
 
 func (s *syncer) files(ctx context.Context) error {
-	unlock, err := s.lock(ctx)
+	unlock, err := s.lockRoot(ctx, s.report, s.wait)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	if err = s.run(ctx); err == nil {
+		s.heldUpBy.Store(nil)
 		s.upkeep(ctx)
 	}
 	if !errors.Is(err, ErrDamaged) {
@@ -126,34 +145,6 @@ func (ix *Index) noteOutcome(ctx context.Context, err error) {
 	} else if ctx.Err() == nil {
 		ix.failure.Store(&err)
 	}
-}
-
-// lock is lockRoot for work that shows its progress.
-func (ix *Index) lock(ctx context.Context) (unlock func(), err error) {
-	return ix.lockRoot(ctx, ix.report)
-}
-
-// lockRoot makes the caller the root's one writer, among goroutines and processes.
-func (ix *Index) lockRoot(ctx context.Context, report func(retrieve.Progress)) (unlock func(), err error) {
-	select {
-	case ix.writing <- struct{}{}:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	finish := func() {
-		report(retrieve.Progress{Phase: retrieve.Done})
-		<-ix.writing
-	}
-	report(retrieve.Progress{Phase: retrieve.Waiting})
-	release, err := ix.engine.pool.Lock(ctx, ix.dir.ID())
-	if err != nil {
-		finish()
-		return nil, err
-	}
-	return func() {
-		release()
-		finish()
-	}, nil
 }
 
 func (ix *Index) report(progress retrieve.Progress) { ix.show(&ix.progress, progress) }

@@ -11,6 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/terms"
@@ -28,6 +29,7 @@ type syncer struct {
 	m       *manifest.Manifest // the latest version
 	unsaved bool               // m must be written, even with no change to a file
 	wrote   bool
+	read    []string // the files that it looked into, for a watcher
 
 	static *embed.Static // embeds while the text is at hand
 	fills  bool          // there is a model to fill vectors with
@@ -51,11 +53,14 @@ func (s *syncer) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	unshare, err := s.engine.pool.Share(ctx)
+	unshare, err := s.engine.pool.Share(ctx, s.wait)
 	if err != nil {
 		return err
 	}
 	defer unshare()
+	if s.locked != nil {
+		s.locked()
+	}
 
 	s.report(retrieve.Progress{Phase: retrieve.Scanning})
 	before, err := s.begin(ctx)
@@ -76,7 +81,7 @@ func (s *syncer) run(ctx context.Context) error {
 		err = s.reuseVectors(ctx, before)
 	}
 	if s.shareWarnings(); err == nil && s.published != nil {
-		s.published(rules.walker.RuleSources(), s.fills)
+		s.published(rules, s.read, s.fills)
 	}
 	if err == nil {
 		if s.checkBytes { // else a note is of damage that a search has met meanwhile
@@ -120,6 +125,12 @@ func (s *syncer) readFiles(ctx context.Context, rules rules) error {
 	plan, err := survey.Plan(ctx)
 	if err != nil {
 		return err
+	}
+	plan.Read = withUnchanged(plan, s.m, survey.Paths)
+	if s.published != nil && !survey.Distrust {
+		for _, file := range plan.Read {
+			s.read = append(s.read, file.Path)
+		}
 	}
 	settle := func(changes []manifest.File, remaining int) error {
 		// Under a new recipe, files that are not yet read hold entries of the old.
@@ -227,6 +238,10 @@ func (s *syncer) reuseVectors(ctx context.Context, before *manifest.Manifest) er
 			continue
 		}
 		placed, err := ingest.Reuse(ctx, s.engine.pool, snap, id, before.Segments)
+		if errors.As(err, new(pool.Holder)) {
+			s.warn(lacksVectors, err)
+			return nil
+		}
 		if err == nil && placed > 0 && id == s.m.Model.ID {
 			err = s.publish(s.m.With(nil))
 		}

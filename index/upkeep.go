@@ -29,15 +29,25 @@ func (s *syncer) upkeep(ctx context.Context) {
 		return
 	}
 	superseded, err := s.compact(ctx)
-	err = errors.Join(err, s.engine.collect(ctx, pool.Collection{Limit: s.engine.settings.CacheLimit, Superseded: superseded}))
+	collectErr := s.engine.collect(ctx, pool.Collection{Limit: s.engine.settings.CacheLimit, Superseded: superseded})
+	err = errors.Join(unlessHeldUp(err), unlessHeldUp(collectErr))
 	if err != nil && ctx.Err() == nil {
 		s.warn("the index is up to date, but tidying it failed: %v", s.explain(err))
 	}
 }
 
+// unlessHeldUp leaves to a later sync the upkeep that a process of the first release is in the way of.
+func unlessHeldUp(err error) error {
+	if errors.As(err, new(pool.Holder)) {
+		return nil
+	}
+	return err
+}
+
 func (e *engine) collect(ctx context.Context, c pool.Collection) error {
-	c.Mark = func() (pool.Marks, error) { return roots.Mark(e.home, e.pool) }
-	err := e.pool.Collect(ctx, c)
+	c.Mark, c.Paid = func() (pool.Marks, error) { return roots.Mark(e.home, e.pool) }, e.isPaid
+	goneErr := roots.DeleteGone(ctx, e.home, e.pool, e.isPaid)
+	err := errors.Join(goneErr, e.pool.Collect(ctx, c))
 	if errors.Is(err, ErrNewer) { // of another root, so it must not pass for this one's
 		return errors.New("unused data is kept, as a newer release shares the data directory (" + err.Error() + "); upgrade indexer")
 	}
@@ -47,7 +57,7 @@ func (e *engine) collect(ctx context.Context, c pool.Collection) error {
 // compact copies the live entries of sparse and small segments into new ones, and returns the old.
 func (s *syncer) compact(ctx context.Context) (superseded []uint64, err error) {
 	defer blockfile.Guard(&err)()
-	unshare, err := s.engine.pool.Share(ctx)
+	unshare, err := s.engine.pool.Share(ctx, pool.NoWait)
 	if err != nil {
 		return nil, err
 	}

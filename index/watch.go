@@ -17,6 +17,8 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/events"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/roots"
 )
 
 const (
@@ -50,6 +52,10 @@ type watcher struct {
 	filling background
 	claim   claim
 
+	ruleFiles events.Stamps
+	links     events.Links
+	missWalks walkLimit
+
 	tree     atomic.Pointer[events.Tree] // nil while polling
 	polling  atomic.Pointer[string]      // why
 	rootInfo atomic.Pointer[fs.FileInfo] // the directory that the watches are on
@@ -58,6 +64,7 @@ type watcher struct {
 	nextFull, nextWalk time.Time // nextWalk is zero unless polling or retrying
 	retry              time.Duration
 	warned             []string
+	foundLinks         bool
 }
 
 // newWatcher makes searches wait for the watcher from now on; run must follow.
@@ -68,7 +75,9 @@ func (ix *Index) newWatcher(ctx context.Context) (*watcher, error) {
 	}
 	w := &watcher{ix: ix, ctx: ctx, done: done, log: ix.engine.log.With("root", ix.root), backlog: newBacklog()}
 	w.filling.wake = make(chan struct{}, 1)
-	w.markAll()
+	if w.markAll(); ix.dir.Exists() {
+		w.backlog.markRules() // they may have changed while nobody watched
+	}
 	if !ix.watcher.CompareAndSwap(nil, w) {
 		done()
 		return nil, fmt.Errorf("%s is already being watched; call Watch once", ix.root)
@@ -80,13 +89,17 @@ func (w *watcher) markAll() { w.backlog.mark(events.Everything) }
 
 func (w *watcher) run() error {
 	defer w.stop()
-	if err := w.announce(watchLock); err != nil && w.ctx.Err() == nil {
+	if err := w.announce(roots.WatchLock); err != nil && w.ctx.Err() == nil {
 		return err
 	}
 	w.listen()
-	var filler sync.WaitGroup
-	defer filler.Wait()
-	filler.Go(w.keepFilling)
+	if rules, err := w.ix.loadRules(); err == nil { // else the sync says why
+		w.ruleFiles.Follow(rules.sources(), time.Now())
+	}
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	helpers.Go(w.keepFilling)
+	helpers.Go(w.keepLooking)
 	settings := w.ix.engine.settings
 	w.nextFull = time.Now().Add(settings.FullInterval)
 	timer := time.NewTimer(0)
@@ -126,19 +139,32 @@ func (w *watcher) stop() {
 	w.done()
 }
 
-// Locks that watchers share, so that any process can tell that they are there.
-const (
-	watchLock = ".watch"
-	pollLock  = ".poll"
-)
+// pollLock is shared like [roots.WatchLock], so that any process can tell that a watcher polls.
+const pollLock = ".poll"
 
 func (w *watcher) announce(lock string) error {
-	unlock, err := w.ix.engine.pool.LockShared(w.ctx, w.ix.dir.ID()+lock)
+	unlock, err := w.ix.engine.pool.LockShared(w.ctx, w.ix.dir.ID()+lock, w.waitForLock())
 	if err == nil {
 		w.unlocks = append(w.unlocks, unlock)
 	}
 	return err
 }
+
+// waitForLock never gives up, and tells the queries that wait for the watcher whom it waits for.
+func (w *watcher) waitForLock() pool.Wait {
+	aloud := w.ix.waitAloud()
+	return func(holder pool.Holder) error {
+		if isNotable(holder) {
+			w.backlog.setHolder(&holder)
+		} else {
+			w.backlog.setHolder(nil)
+		}
+		return aloud(holder)
+	}
+}
+
+// reliesOnEvents reports whether queries trust events instead of comparing the tree.
+func (w *watcher) reliesOnEvents() bool { return events.Ordered && w.tree.Load() != nil }
 
 func (ix *Index) watchState() (watching bool, polling string) {
 	if w := ix.watcher.Load(); w != nil {
@@ -147,10 +173,10 @@ func (ix *Index) watchState() (watching bool, polling string) {
 		}
 		return true, polling
 	}
-	if ix.engine.pool.Locked(ix.dir.ID() + pollLock) {
+	if ix.engine.pool.Shared(ix.dir.ID() + pollLock) {
 		polling = "the watcher's log says why"
 	}
-	return ix.engine.pool.Locked(ix.dir.ID() + watchLock), polling
+	return ix.engine.pool.Shared(ix.dir.ID() + roots.WatchLock), polling
 }
 
 func (w *watcher) listen() {
@@ -159,7 +185,7 @@ func (w *watcher) listen() {
 		return
 	}
 	tree, err := events.Watch(events.Config{
-		Root: w.ix.root, CookieDir: filepath.Join(w.ix.engine.home, "cookies"), Mark: w.backlog.mark,
+		Root: w.ix.root, CookieDir: filepath.Join(w.ix.engine.home, "cookies"), Name: w.ix.dir.ID(), Mark: w.backlog.mark,
 		Admit: w.ix.engine.admitWatch, BeforeEvent: w.ix.engine.beforeEvent,
 	})
 	if err != nil {
@@ -202,8 +228,13 @@ func (w *watcher) sync() {
 		tree.Reset()
 		w.rootInfo.Store(&now)
 	}
+	request := syncRequest{full: !start.Before(w.nextFull), wait: w.waitForLock(), locked: func() { w.backlog.setHolder(nil) }}
+	if request.full {
+		w.backlog.releaseHot()
+	}
+	w.ruleFiles.Check(w.backlog.markRules) // so that a change which an event has told of costs one walk
 	paths, upTo := w.backlog.take()
-	request := syncRequest{full: !start.Before(w.nextFull), paths: paths}
+	request.paths = paths
 	_, failedBefore := w.backlog.state()
 	if request.full || failedBefore || len(paths) == 0 || slices.Contains(paths, events.Everything) {
 		request.paths = nil
@@ -214,9 +245,13 @@ func (w *watcher) sync() {
 	request.long = w.backlog.setLong
 	defer w.backlog.setLong(false)
 	published := false
-	request.published = func(ruleFiles []string, fill bool) {
+	request.published = func(rules rules, read []string, fill bool) {
 		if fill {
 			w.filling.start(w.ix.engine)
+		}
+		ruleFiles := rules.sources()
+		if w.ruleFiles.Follow(ruleFiles, start) {
+			w.backlog.markRules()
 		}
 		if published = true; tree != nil {
 			walked := request.paths
@@ -228,8 +263,14 @@ func (w *watcher) sync() {
 				w.poll(err.Error())
 			}
 		}
-		w.backlog.settle(upTo, nil)
-		w.backlog.setLong(false)
+		settle := sync.OnceFunc(func() {
+			w.backlog.settle(upTo, nil)
+			w.backlog.setLong(false)
+		})
+		w.backlog.noteSynced(w.ix.root, request.paths)
+		w.followLinks(request.full || !w.foundLinks, slices.Concat(paths, read), settle)
+		w.foundLinks = true
+		settle()
 	}
 	stats, err := w.ix.sync(w.ctx, request)
 	if w.ctx.Err() != nil {
@@ -270,6 +311,8 @@ func (w *watcher) checkEvents(markedBefore uint64) {
 	ctx, cancel := context.WithTimeout(w.ctx, time.Second)
 	defer cancel()
 	if tree := w.tree.Load(); tree != nil && tree.Flush(ctx) {
+		w.backlog.releaseHot()
+		w.ruleFiles.Check(w.backlog.markRules)
 		if marked, _ := w.backlog.state(); marked == markedBefore {
 			w.poll("the full reindex found changes that raised no event")
 		}

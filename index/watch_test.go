@@ -283,25 +283,17 @@ func TestSearchReadsItsWrites(t *testing.T) {
 			root := tree(t, nil)
 			ix := open(t, root, index.WithDebounce(time.Hour), option)
 			watch(t, ix)
-			found := 0
 			for i := range 30 {
 				word, path := fmt.Sprintf("Saved%c%c", 'a'+i%26, 'a'+i/26), fmt.Sprintf("d%d/e/f%d.go", i/3, i%2)
 				write(t, root, files{path: marker(word)})
 				result := search(t, ix, retrieve.Query{Text: word, Mode: retrieve.Lexical, Limit: 1})
-				if mentions(result.Warnings, "still being synced") {
-					continue // a busy machine, and the search says so
-				}
 				equal(t, word, paths(result), []string{path})
-				found++
-			}
-			if found == 0 {
-				t.Error("no search waited for its write")
 			}
 		})
 	}
 }
 
-func TestSearchDoesNotWaitForALongSync(t *testing.T) {
+func TestSearchDoesNotWaitForASlowSync(t *testing.T) {
 	var stuck sync.RWMutex
 	root := tree(t, files{"a.go": marker("Old")})
 	ix := open(t, root, index.WithDiskFaults(func(string, string) error {
@@ -312,11 +304,11 @@ func TestSearchDoesNotWaitForALongSync(t *testing.T) {
 	watch(t, ix)
 	stuck.Lock()
 	write(t, root, files{"b.go": marker("New")})
-	result, err := ix.Search(t.Context(), retrieve.Query{Text: "Old", Mode: retrieve.Lexical})
+	result, err := ix.Search(t.Context(), retrieve.Query{Text: "New", Mode: retrieve.Lexical})
 	stuck.Unlock()
 	check(t, err)
-	equal(t, "results", paths(result), []string{"a.go"})
-	warns(t, result.Warnings, "still being synced")
+	equal(t, "results", paths(result), []string{"b.go"})
+	equal(t, "warnings", result.Warnings, nil)
 }
 
 func TestWatchSyncsUnaskedAndRetries(t *testing.T) {
@@ -343,11 +335,11 @@ func TestWatchSyncsUnaskedAndRetries(t *testing.T) {
 func TestFullReindexRepairsWhatEventsMiss(t *testing.T) {
 	root := tree(t, files{"a.go": marker("Before")})
 	write(t, root, files{"../elsewhere/keep": ""})
+	ix := open(t, root, index.WithFullInterval(100*time.Millisecond))
+	watch(t, ix)
 	if err := os.Link(filepath.Join(root, "a.go"), filepath.Join(root, "../elsewhere/link")); err != nil {
 		t.Skip(err)
 	}
-	ix := open(t, root, index.WithFullInterval(100*time.Millisecond))
-	watch(t, ix)
 	before := status(t, ix).MerkleRoot
 	write(t, root, files{"../elsewhere/link": marker("After")})
 	eventually(t, "a full reindex", func() bool { return status(t, ix).MerkleRoot != before })

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -53,7 +54,7 @@ func (a *app) newManager() (*index.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	return index.NewManager(append(options, index.WithProgress((&progress{app: a}).report))...)
+	return index.NewManager(append(options, index.WithProgress((&progress{app: a}).report), index.WithLogger(slog.New(warningHandler{a})))...)
 }
 
 // open returns a manager of the repositories in scope, not yet synced. Close it after use.
@@ -109,7 +110,9 @@ func (a *app) connect(ctx context.Context, s scope, syncOptions ...index.SyncOpt
 	update := func(ix *index.Index) error {
 		ix.Prefer(s.wanted)
 		stats, err := ix.Sync(syncCtx, append([]index.SyncOption{index.Hurried()}, syncOptions...)...)
-		c.warnings = append(c.warnings, stats.Warnings...)
+		if err != nil || stats.MerkleRoot != "" { // else another process holds the index, which the query says too
+			c.warnings = append(c.warnings, stats.Warnings...)
+		}
 		return err
 	}
 	if len(syncOptions) == 0 {

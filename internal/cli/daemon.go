@@ -111,6 +111,7 @@ func (a *app) chosenSettings() (map[string]string, error) {
 	}
 	chosen := map[string]string{"model": model, "ignore": os.Getenv("INDEXER_IGNORE"), "vector_store": os.Getenv("INDEXER_VECTOR_STORE")}
 	maps.Copy(chosen, endpointSettings(s))
+	maps.Copy(chosen, ruleSettings())
 	if text := cmp.Or(a.maxFileSize, os.Getenv("INDEXER_MAX_FILE_SIZE")); text != "" {
 		size, err := settings.ParseSize(text)
 		if err != nil {
@@ -120,6 +121,27 @@ func (a *app) chosenSettings() (map[string]string, error) {
 	}
 	maps.DeleteFunc(chosen, func(_, value string) bool { return value == "" })
 	return chosen, nil
+}
+
+// ruleSettings returns the variables that move the files which say what is left
+// out. A daemon that reads other files would serve what this command excludes.
+func ruleSettings() map[string]string {
+	chosen := map[string]string{}
+	for _, name := range []string{"INDEXER_CONFIG", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "XDG_CONFIG_HOME"} {
+		if path := os.Getenv(name); path != "" {
+			chosen[name], _ = filepath.Abs(path) // nor could the file be read
+		}
+	}
+	if home, _ := os.UserHomeDir(); chosen["XDG_CONFIG_HOME"] == filepath.Join(home, ".config") {
+		delete(chosen, "XDG_CONFIG_HOME")
+	}
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	for i := range min(count, len(os.Environ())) {
+		if strings.EqualFold(os.Getenv(fmt.Sprint("GIT_CONFIG_KEY_", i)), "core.excludesFile") {
+			chosen["core.excludesFile"] = os.Getenv(fmt.Sprint("GIT_CONFIG_VALUE_", i))
+		}
+	}
+	return chosen
 }
 
 // endpointSettings returns those that change answers. Keys are not among them, and URLs lose their queries.

@@ -7,15 +7,18 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/codeindex-go/indexer/client"
+	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index"
 	"github.com/codeindex-go/indexer/internal/cli"
 	"github.com/codeindex-go/indexer/internal/daemon"
 	"github.com/codeindex-go/indexer/internal/testcli"
+	"github.com/codeindex-go/indexer/internal/testmodel"
 	"github.com/codeindex-go/indexer/internal/wire"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -27,7 +30,7 @@ var check = testcli.Check
 // run runs a daemon in this process. Calling stop waits for its end.
 func run(t *testing.T, m testcli.Machine, config daemon.Config) (c *client.Client, stop func()) {
 	t.Helper()
-	config.Home, config.Options = m.Home, []index.Option{index.WithModel(m.Model)}
+	config.Home, config.Options = m.Home, append(config.Options, index.WithModel(m.Model))
 	ctx, cancel := context.WithCancel(t.Context())
 	stopped := make(chan struct{})
 	go func() {
@@ -100,7 +103,7 @@ func TestBadRequests(t *testing.T) {
 	}
 }
 
-// holdSearch starts a search, and returns once it has its turn. It ends, with its status, when finish is called.
+// holdSearch starts a search, and returns once the daemon is reading its body. It ends, with its status, when finish is called.
 func holdSearch(t *testing.T, m testcli.Machine) (finish func() int) {
 	body, rest := io.Pipe()
 	answered := make(chan int, 1)
@@ -119,11 +122,39 @@ func holdSearch(t *testing.T, m testcli.Machine) (finish func() int) {
 	}
 }
 
+// slowEmbedder holds up the query "slowly".
+type slowEmbedder struct {
+	embed.Embedder
+	asked, proceed chan struct{}
+}
+
+func (s slowEmbedder) Query(ctx context.Context, text string) ([]float32, error) {
+	if text == "slowly" {
+		close(s.asked)
+		select {
+		case <-s.proceed:
+		case <-ctx.Done():
+		}
+	}
+	return s.Embedder.Query(ctx, text)
+}
+
 func TestQueriesAreLimited(t *testing.T) {
 	t.Parallel()
 	m, root := testcli.NewMachine(t), testcli.Repo(t, "shop")
-	c, _ := run(t, m, daemon.Config{Dirs: []string{root}, Queries: 1, Queue: 100 * time.Millisecond, Settings: map[string]string{"model": m.Model}})
-	finish := holdSearch(t, m)
+	slow := slowEmbedder{testmodel.Unnamed(t, m.Model), make(chan struct{}), make(chan struct{})}
+	m = m.With("INDEXER_MODEL=", "XDG_CONFIG_HOME=", "GIT_CONFIG_GLOBAL=", "GIT_CONFIG_SYSTEM=")
+	c, _ := run(t, m, daemon.Config{
+		Dirs: []string{root}, Queries: 1, Queue: 100 * time.Millisecond, Settings: map[string]string{"INDEXER_CONFIG": os.Getenv("INDEXER_CONFIG")},
+		Options: []index.Option{index.WithEmbedder(slow), index.WithQueryTimeout(testcli.Patience)},
+	})
+	check(t, c.Await(t.Context()))
+	held := make(chan error, 1)
+	go func() {
+		_, err := c.Search(t.Context(), retrieve.Query{Text: "slowly"})
+		held <- err
+	}()
+	<-slow.asked
 	if _, err := c.Search(t.Context(), retrieve.Query{Text: "upload"}); !errors.Is(err, client.ErrBusy) {
 		t.Errorf("got %v, want ErrBusy", err)
 	}
@@ -132,9 +163,8 @@ func TestQueriesAreLimited(t *testing.T) {
 	if p := m.Start("def", "RetryUpload", "--repo", root).Expect(0, "without the daemon", "busy"); !strings.Contains(p.Stdout.String(), "net/upload.go") {
 		t.Errorf("no answer in process: %s", p)
 	}
-	if status := finish(); status != http.StatusOK {
-		t.Errorf("the held search got %d", status)
-	}
+	close(slow.proceed)
+	check(t, <-held)
 	_, err = c.Search(t.Context(), retrieve.Query{Text: "upload"})
 	check(t, err)
 }

@@ -52,6 +52,7 @@ type Config struct {
 
 	Queries int           // how many run at once
 	Queue   time.Duration // how long another waits for its turn
+	Memory  int64         // bytes for large bodies on their way in, and as many for answers
 	Rescan  time.Duration // how often All looks for new indexes
 }
 

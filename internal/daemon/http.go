@@ -84,18 +84,29 @@ func (r refusal) Error() string { return r.message }
 
 type router struct {
 	*api
-	routes map[string]route
+	routes          map[string]route
+	bodies, answers *budget
 }
 
 func (r router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	start := time.Now()
+	var encoded bytes.Buffer
 	answer, err := r.answer(w, request)
+	if err == nil {
+		err = encode(&encoded, answer)
+	}
+	unsent := charge{budget: r.answers}
+	defer unsent.release()
+	if err == nil {
+		err = unsent.grow(encoded.Len())
+	}
 	status, level := http.StatusOK, slog.LevelDebug
 	attrs := []any{"route", request.URL.Path}
 	if err != nil {
 		var failure wire.Failure
 		failure, status = r.describe(err)
-		answer, attrs = failure, append(attrs, "error", failure.Message)
+		encoded, attrs = bytes.Buffer{}, append(attrs, "error", failure.Message)
+		_ = encode(&encoded, failure) // two strings
 		if request.Context().Err() == nil && (status == http.StatusInternalServerError || status == http.StatusTooManyRequests) {
 			level = slog.LevelWarn
 		}
@@ -103,12 +114,16 @@ func (r router) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(answer); err != nil {
+	if _, err := encoded.WriteTo(w); err != nil {
 		attrs = append(attrs, "unsent", err)
 	}
 	r.log.Log(request.Context(), level, "request", append(attrs, "status", status, "elapsed_ms", float64(time.Since(start).Microseconds())/1000)...)
+}
+
+func encode(w io.Writer, answer any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(answer)
 }
 
 func (r router) answer(w http.ResponseWriter, request *http.Request) (_ any, err error) {
@@ -129,24 +144,29 @@ func (r router) answer(w http.ResponseWriter, request *http.Request) (_ any, err
 		w.Header().Set("Allow", route.method)
 		return nil, refusal{http.StatusMethodNotAllowed, fmt.Sprintf("%s takes %s, not %s", path, route.method, request.Method)}
 	}
-	// The body is read inside the gate, which so bounds memory too.
+	// Neither a body nor an answer holds a turn while it travels, as the client sets that pace.
+	received := charge{budget: r.bodies}
+	defer received.release()
+	body, err := readBody(w, request, &received)
+	if err != nil {
+		return nil, err
+	}
 	if err := route.gate.enter(request.Context()); err != nil {
 		return nil, err
 	}
 	defer route.gate.leave()
-	body, err := readBody(w, request)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := withTimeout(request.Context(), route.gate.timeout)
 	defer cancel()
 	return route.run(ctx, body)
 }
 
-func readBody(w http.ResponseWriter, request *http.Request) ([]byte, error) {
+func readBody(w http.ResponseWriter, request *http.Request, received *charge) ([]byte, error) {
 	connection := http.NewResponseController(w)
 	_ = connection.SetReadDeadline(time.Now().Add(readTimeout))
-	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, wire.MaxBody))
+	body, err := io.ReadAll(chargedReader{http.MaxBytesReader(w, request.Body, wire.MaxBody), received})
+	if errors.Is(err, wire.ErrBusy) {
+		return nil, err
+	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over %d bytes; send fewer buffers", wire.MaxBody)}
 	}

@@ -34,8 +34,9 @@ func newAPI(life context.Context, config Config, repos *registry, log *slog.Logg
 	queries := newGate(cmp.Or(config.Queries, defaultQueries), queue, queryTimeout)
 	control := newGate(defaultQueries, queue, queryTimeout)
 	waits := newGate(mostWaiters, queue, 0)
+	memory := cmp.Or(config.Memory, defaultMemory)
 
-	return router{api: a, routes: map[string]route{
+	return router{api: a, bodies: &budget{limit: memory}, answers: &budget{limit: memory}, routes: map[string]route{
 		wire.RouteInfo:        get(control, func(context.Context) (wire.Info, error) { return info, nil }),
 		wire.RouteSearch:      post(queries, manager.Search),
 		wire.RouteDefinitions: post(queries, manager.Definitions),

@@ -62,10 +62,10 @@ type watch struct {
 	*harness.Bench
 	rows               []string
 	saves, large, diff int
-	idle               time.Duration
+	idle, hot          time.Duration
 }
 
-var watchRows = []string{"idle", "save", "busy", "full", "worktree"}
+var watchRows = []string{"idle", "save", "hot", "busy", "full", "worktree"}
 
 // WatchCommand returns `bench watch`.
 func WatchCommand() *cobra.Command {
@@ -77,9 +77,10 @@ func WatchCommand() *cobra.Command {
 	flags.IntVar(&w.large, "large-sync", 3000, "files changed for a large sync")
 	flags.IntVar(&w.diff, "worktree-files", 100, "files in which the second worktree differs")
 	flags.DurationVar(&w.idle, "idle", 10*time.Second, "how long to watch an idle daemon")
+	flags.DurationVar(&w.hot, "hot", time.Minute, "how long a log is written to")
 	command.PreRunE = func(*cobra.Command, []string) error {
-		if min(w.saves, w.large, w.diff) < 1 || w.idle <= 0 {
-			return errors.New("--saves, --large-sync, --worktree-files and --idle must be positive")
+		if min(w.saves, w.large, w.diff) < 1 || min(w.idle, w.hot) <= 0 {
+			return errors.New("--saves, --large-sync, --worktree-files, --idle and --hot must be positive")
 		}
 		return harness.CheckNames("--rows", w.rows, watchRows)
 	}
@@ -104,7 +105,7 @@ func (w *watch) run(ctx context.Context, b *harness.Bench) error {
 		}
 		return nil
 	}
-	return errors.Join(row("idle", w.idleCost), row("save", w.saveToFound), row("busy", w.duringSync), d.stop(),
+	return errors.Join(row("idle", w.idleCost), row("save", w.saveToFound), row("hot", w.hotFile), row("busy", w.duringSync), d.stop(),
 		row("full", w.fullReindex), row("worktree", w.worktree))
 }
 

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -15,29 +14,16 @@ import (
 // Ordered reports whether this system delivers the events of all directories in one order.
 const Ordered = runtime.GOOS == "linux"
 
-// abandonedAfter is the age at which an empty cookie directory is taken for a dead process's.
-const abandonedAfter = 24 * time.Hour
-
 // cookies are files that a search creates, in order to wait for their event.
 type cookies struct {
-	parent string
-	notify *fsnotify.Watcher
+	parent, name string
+	notify       *fsnotify.Watcher
 
 	setup   sync.Mutex // held while the watcher is called, which mu must never be
 	mu      sync.Mutex
 	dir     string
 	count   int
 	waiting map[string]chan struct{}
-}
-
-func (c *cookies) open(parent string, notify *fsnotify.Watcher) {
-	c.parent, c.notify, c.waiting = parent, notify, map[string]chan struct{}{}
-	entries, _ := os.ReadDir(parent)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(parent, entry.Name())) // a live owner makes another
-		}
-	}
 }
 
 // renew replaces the directory, unless another caller has replaced the broken one already.
@@ -50,7 +36,7 @@ func (c *cookies) renew(broken string) error {
 	if err := os.MkdirAll(c.parent, 0o700); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp(c.parent, "")
+	dir, err := os.MkdirTemp(c.parent, c.name+".")
 	if err != nil {
 		return err
 	}

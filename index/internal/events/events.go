@@ -24,6 +24,7 @@ const Everything = "."
 type Config struct {
 	Root      string
 	CookieDir string            // a directory of ours, outside the tree
+	Name      string            // with a dot, it begins the name of this tree's directory there
 	Mark      func(path string) // must not block
 	// Admit, if set, may refuse a directory before it is watched.
 	Admit func(dir string) error
@@ -61,7 +62,8 @@ func Watch(config Config) (*Tree, error) {
 		return nil, explain(err)
 	}
 	t := &Tree{Config: config, notify: notify, stopped: make(chan struct{}), added: map[string]int{}, entered: map[string]int{}}
-	t.cookies.open(config.CookieDir, notify)
+	t.cookies.parent, t.cookies.name, t.cookies.notify = config.CookieDir, config.Name, notify
+	t.cookies.waiting = map[string]chan struct{}{}
 	go t.receive()
 	return t, nil
 }

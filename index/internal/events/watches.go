@@ -115,7 +115,7 @@ func (t *Tree) add(dir string) error {
 	}
 	cost, err := t.admit(dir)
 	if err == nil {
-		err = t.notify.Add(dir)
+		err = t.notify.AddWith(dir, withCloseWrite)
 	}
 	if err == nil {
 		t.added[dir], t.descriptors = cost, t.descriptors+cost

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"iter"
-	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
-	"github.com/codeindex-go/indexer/internal/atomicfile"
 	"github.com/codeindex-go/indexer/internal/blockfile"
 	"github.com/codeindex-go/indexer/internal/segment"
 )
@@ -28,58 +24,72 @@ const (
 	mostSmallSpare = 12
 )
 
+// PaidGrace is how long vectors that cost money or hours stay, whatever the limit,
+// after their root has gone or has taken another model.
+const PaidGrace = 90 * 24 * time.Hour
+
 // Marks holds the segments in use, each with the models whose vectors are.
 type Marks map[uint64][]string
 
-// Collection says what [Pool.Collect] may keep.
-type Collection struct {
-	Mark       func() (Marks, error) // called while no writer is at work
-	Limit      int64                 // bytes of unused data
-	Superseded []uint64              // segments whose live entries were just copied
-	Forget     bool                  // wait for writers, instead of leaving the work to a later call, and keep no journal
+func (m Marks) has(id uint64) bool {
+	_, used := m[id]
+	return used
 }
 
-// Collect deletes what no root uses, beyond the limit or the days of grace.
+// Collection says what [Pool.Collect] may keep.
+type Collection struct {
+	// Mark is called several times. It returns a [Holder] as its error while a writer that takes no pins is at work.
+	Mark       func() (Marks, error)
+	Paid       func(model string) bool
+	Limit      int64    // bytes of unused data
+	Superseded []uint64 // segments whose live entries were just copied
+	Forget     bool     // keep no journal
+}
+
+// Collect deletes what no root uses, beyond the limit or the days of grace. It
+// waits for nobody: the error is a [Holder] if one keeps it from its work.
 func (p *Pool) Collect(ctx context.Context, c Collection) error {
-	unlock, err := p.lock("pool", func(l *flock.Flock) (bool, error) {
-		if c.Forget {
-			return l.TryLockContext(ctx, lockRetry)
-		}
-		return l.TryLock()
-	})
-	if unlock == nil {
-		return err
-	}
-	defer unlock()
-	marks, err := c.Mark()
-	if err != nil {
-		return err
-	}
 	var repackErr error
 	if c.Limit > 0 {
-		repackErr = p.repack(ctx, marks, c.Superseded) // on a full disk, deleting matters all the more
+		// On a full disk, deleting matters all the more. A file that is missing was taken by another collection.
+		if repackErr = p.repack(ctx, c); errors.Is(repackErr, fs.ErrNotExist) {
+			repackErr = nil
+		}
 	}
-	journalAge := Grace // whatever the limit: they are small, and paid for
+	journalAge := PaidGrace
 	if c.Forget {
 		journalAge = 0
 	}
-	return errors.Join(repackErr, p.sweep(marks, c.Limit), p.sweepJournals(journalAge))
+	return cmp.Or(p.sweep(ctx, c), repackErr, p.sweepJournals(journalAge))
+}
+
+// inventory lists the pool before it marks, so that the marks know of whoever wrote a file.
+func (p *Pool) inventory(c Collection) (list map[uint64]Stored, marks Marks, err error) {
+	if list, err = p.List(); err == nil {
+		marks, err = c.Mark()
+	}
+	return list, marks, err
 }
 
 // repack replaces superseded and small unused segments by one that holds only
 // the entries found nowhere else.
-func (p *Pool) repack(ctx context.Context, marks Marks, superseded []uint64) error {
-	list, err := p.List()
+func (p *Pool) repack(ctx context.Context, c Collection) error {
+	unshare, err := p.Share(ctx, NoWait)
+	if err != nil {
+		return err
+	}
+	defer unshare()
+	list, marks, err := p.inventory(c)
 	if err != nil {
 		return err
 	}
 	var inputs []uint64
 	due := false
 	for id, stored := range list {
-		if _, used := marks[id]; used || stored.Size == 0 {
+		if marks.has(id) || stored.Size == 0 || p.Shared(pinName(id)) {
 			continue
 		}
-		if slices.Contains(superseded, id) {
+		if slices.Contains(c.Superseded, id) {
 			inputs, due = append(inputs, id), true
 		} else if stored.Size < smallSegment && time.Since(stored.LastUsed) < 24*time.Hour {
 			inputs = append(inputs, id)
@@ -92,7 +102,7 @@ func (p *Pool) repack(ctx context.Context, marks Marks, superseded []uint64) err
 	defer inUse.Close()
 	for id := range marks {
 		if ref, err := p.Segment(id); err == nil {
-			inUse.sources = append(inUse.sources, &source{id: id, segment: ref, preferred: true})
+			inUse.sources = append(inUse.sources, &source{id: id, segment: ref, preferred: true, usable: func() bool { return true }})
 		}
 	}
 	var selections []Selection
@@ -109,12 +119,7 @@ func (p *Pool) repack(ctx context.Context, marks Marks, superseded []uint64) err
 	if _, err := p.Merge(ctx, selections); unlessDamage(err) != nil {
 		return err
 	}
-	for _, id := range inputs {
-		if err := p.delete(id, maps.Keys(list[id].Sidecars)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p.deleteUnused(inputs, list, c.Mark)
 }
 
 func (p *Pool) uniqueEntries(id uint64, inUse *Finder, seen map[segment.Key]bool) (entries []int, err error) {
@@ -135,49 +140,55 @@ func (p *Pool) uniqueEntries(id uint64, inUse *Finder, seen map[segment.Key]bool
 
 // spare is unused data: a whole segment, or one model's vectors for a segment in use.
 type spare struct {
+	id       uint64
+	model    string // empty for a whole segment
 	size     int64
 	lastUsed time.Time
-	delete   func() error
 }
 
-func (p *Pool) sweep(marks Marks, limit int64) error {
-	list, err := p.List()
-	if err != nil {
-		return err
-	}
-	var spares []spare
+func (p *Pool) spares(list map[uint64]Stored, marks Marks, paid func(model string) bool) (spares []spare) {
 	for id, stored := range list {
-		models, used := marks[id]
-		if !used {
-			spares = append(spares, spare{stored.totalSize(), stored.LastUsed, func() error { return p.delete(id, maps.Keys(stored.Sidecars)) }})
+		if !marks.has(id) {
+			spares = append(spares, spare{id, "", stored.totalSize(), stored.LastUsed})
 			continue
 		}
 		for model, size := range stored.Sidecars {
-			path := p.vectorsPath(id, model)
-			if slices.Contains(models, model) {
+			if slices.Contains(marks[id], model) {
 				continue
 			}
-			if info, err := os.Stat(path); err == nil {
-				spares = append(spares, spare{size, info.ModTime(), func() error { return remove(path) }})
+			if info, err := os.Stat(p.vectorsPath(id, model)); err == nil && (!paid(model) || time.Since(info.ModTime()) > PaidGrace) {
+				spares = append(spares, spare{id, model, size, info.ModTime()})
 			}
 		}
 	}
 	slices.SortFunc(spares, func(a, b spare) int { return cmp.Or(b.lastUsed.Compare(a.lastUsed), cmp.Compare(a.size, b.size)) })
-	var failures []error
-	for _, s := range spares {
-		if s.size < limit && time.Since(s.lastUsed) < Grace {
-			limit -= s.size
-		} else {
-			failures = append(failures, s.delete())
+	return spares
+}
+
+func (p *Pool) sweep(ctx context.Context, c Collection) error {
+	unshare, err := p.Share(ctx, NoWait)
+	if err != nil {
+		return err
+	}
+	defer unshare()
+	failures := []error{p.sweepLeftovers(c.Mark)}
+	list, marks, err := p.inventory(c)
+	if err != nil {
+		return err
+	}
+	var segments []uint64
+	room := c.Limit
+	for _, s := range p.spares(list, marks, c.Paid) {
+		switch {
+		case s.size < room && time.Since(s.lastUsed) < Grace:
+			room -= s.size
+		case s.model == "":
+			segments = append(segments, s.id)
+		default:
+			failures = append(failures, remove(p.vectorsPath(s.id, s.model)))
 		}
 	}
-	entries, err := os.ReadDir(p.dir())
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == atomicfile.TempSuffix {
-			failures = append(failures, remove(filepath.Join(p.dir(), entry.Name())))
-		}
-	}
-	return errors.Join(append(failures, err)...)
+	return errors.Join(append(failures, p.deleteUnused(segments, list, c.Mark))...)
 }
 
 func (p *Pool) delete(id uint64, models iter.Seq[string]) error {

@@ -2,7 +2,10 @@ package pool
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 
@@ -24,7 +27,7 @@ type source struct {
 	segment   *Ref[*segment.Segment]
 	vectors   *Ref[*vectorstore.Shard]
 	preferred bool
-	sound     func() bool // of one that is not preferred
+	usable    func() bool // pins it, and verifies one that is not preferred
 	twins     func() map[uint64]int
 }
 
@@ -45,16 +48,23 @@ func (p *Pool) NewFinder(model string, preferred []uint64) (*Finder, error) {
 	f := &Finder{}
 	for _, id := range ids {
 		ref, err := p.Segment(id)
+		if errors.Is(err, fs.ErrNotExist) && list[id].Size > 0 { // collected meanwhile, perhaps into a segment that is not listed
+			if _, err := os.Lstat(p.segmentPath(id)); errors.Is(err, fs.ErrNotExist) {
+				f.Close()
+				return p.NewFinder(model, preferred)
+			}
+		}
 		if err != nil {
 			continue
 		}
 		s := &source{id: id, segment: ref, preferred: slices.Contains(preferred, id)}
-		if !s.preferred {
-			s.sound = sync.OnceValue(func() bool {
-				_, sound, _ := p.Purge(id, model)
-				return sound
-			})
-		}
+		s.usable = sync.OnceValue(func() bool {
+			if pinned := p.pinStored(id); !pinned || s.preferred {
+				return pinned
+			}
+			_, sound, _ := p.Purge(id, model)
+			return sound
+		})
 		if _, ok := list[id].Sidecars[model]; ok {
 			s.vectors, _ = p.Vectors(id, model)
 			s.twins = sync.OnceValue(s.findTwins)
@@ -81,7 +91,7 @@ func (f *Finder) Entry(key segment.Key, inUse func(Place) bool) (place Place, fr
 			break
 		}
 		entry, n, found := s.findEntry(key)
-		if !found || !s.preferred && !s.sound() {
+		if !found || !s.usable() {
 			continue
 		}
 		if inUse(Place{s.id, entry}) {

@@ -15,7 +15,10 @@ import (
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
-const journalSuffix = ".paid-v1"
+const (
+	journalSuffix = ".paid-v1"
+	journalLock   = "embed-" // and the model's ID
+)
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
@@ -36,7 +39,7 @@ type Journal struct {
 // OpenJournal makes the caller the only one to pay for a model's vectors, until Close.
 func (p *Pool) OpenJournal(ctx context.Context, model string, dimension int) (_ *Journal, err error) {
 	j := &Journal{pool: p, path: filepath.Join(p.dir(), model+journalSuffix), inherited: map[uint64]bool{}}
-	if j.unlock, err = p.Lock(ctx, "embed-"+model); err != nil {
+	if j.unlock, err = p.Lock(ctx, journalLock+model, UnlessStalled); err != nil {
 		return nil, err
 	}
 	if err := j.load(vectorstore.CodeSize(dimension)); err != nil {
@@ -151,7 +154,7 @@ func (p *Pool) sweepJournals(age time.Duration) error {
 			continue
 		}
 		model := entry.Name()[:len(entry.Name())-len(journalSuffix)]
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) >= age && !p.Locked("embed-"+model) {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) >= age && !p.Locked(journalLock+model) {
 			failures = append(failures, remove(filepath.Join(p.dir(), entry.Name())))
 		}
 	}

@@ -35,6 +35,7 @@ type Pool struct {
 	home     string
 	fullRows int
 	probing  sync.Mutex
+	pins     pins
 	segments cache[*segment.Segment]
 	shards   cache[*vectorstore.Shard]
 }

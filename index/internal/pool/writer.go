@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -78,6 +79,9 @@ func (w *Writer) Flush() error {
 }
 
 func (w *Writer) write() error {
+	if !w.pool.pin(w.id) {
+		return fmt.Errorf("cannot make a lock file in %s; free some space, or set INDEXER_HOME to a writable directory", w.pool.lockPath(""))
+	}
 	// Vectors first, so that whoever finds the segment finds them too.
 	for model, vectors := range w.vectors {
 		if vectors.Len() == 0 {
@@ -172,10 +176,12 @@ func unlessDamage(err error) error {
 	return err
 }
 
+const vectorsLock = "vectors"
+
 // AddVectors rewrites a segment's sidecar with more rows. codes has a slot for
 // every row; an empty one keeps what the sidecar has.
 func (p *Pool) AddVectors(ctx context.Context, id uint64, model string, dimension int, codes [][]byte) error {
-	unlock, err := p.Lock(ctx, "vectors") // another root may be filling the same sidecar
+	unlock, err := p.Lock(ctx, vectorsLock, UnlessStalled) // another root may be filling the same sidecar
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/internal/blockfile"
 )
 
 // Dir is where one root's manifest lies.
@@ -62,9 +60,12 @@ func (d Dir) Delete() error {
 func (d Dir) damageNote() string { return filepath.Join(string(d), "damaged") }
 
 // NoteDamage asks the next sync to check every byte. If that fails, a full reindex still does.
-func (d Dir) NoteDamage() {
+func (d Dir) NoteDamage() { d.note(d.damageNote()) }
+
+// note writes an empty file in d, and leaves the time of the last sync as it is.
+func (d Dir) note(path string) {
 	before := d.LastSync()
-	if os.WriteFile(d.damageNote(), nil, 0o600) == nil {
+	if os.WriteFile(path, nil, 0o600) == nil {
 		_ = os.Chtimes(string(d), before, before)
 	}
 }
@@ -99,47 +100,4 @@ func All(home string) ([]Record, error) {
 		}
 	}
 	return records, nil
-}
-
-// gone reports whether a root was deleted. One whose parent is missing too may
-// be on a disk that is not mounted, and gets the days of grace.
-func (r Record) gone() bool {
-	if _, err := os.Stat(r.Root); !errors.Is(err, fs.ErrNotExist) {
-		return false
-	}
-	_, err := os.Stat(filepath.Dir(r.Root))
-	return err == nil || time.Since(r.LastSync()) > pool.Grace
-}
-
-// Mark returns the segments in use, after deleting the manifests of roots that
-// are gone. The caller keeps all writers away.
-func Mark(home string, p *pool.Pool) (pool.Marks, error) {
-	records, err := All(home)
-	if err != nil {
-		return nil, err
-	}
-	used, err := p.Used()
-	if err != nil {
-		return nil, err
-	}
-	marks := pool.Marks{}
-	for _, r := range records {
-		switch {
-		case errors.Is(r.Err, blockfile.ErrDamaged): // its next sync starts afresh
-		case r.Err != nil:
-			return nil, r.Err // what it uses is unknown, so nothing may go
-		case r.gone():
-			if err := r.Delete(); err != nil {
-				return nil, err
-			}
-			for _, id := range r.Segments {
-				p.Touch(id) // a moved repository finds its files again
-			}
-		default:
-			for _, id := range r.Segments {
-				marks[id] = append(append(marks[id], r.Model.ID, r.NextModel), used[r.ID()]...)
-			}
-		}
-	}
-	return marks, nil
 }
