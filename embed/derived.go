@@ -10,6 +10,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed/internal/derive"
 	"github.com/codeindex-go/indexer/embed/internal/safetensors"
+	"github.com/codeindex-go/indexer/internal/atomicfile"
 	"github.com/codeindex-go/indexer/internal/hub"
 )
 
@@ -19,8 +20,8 @@ func (l *loader) derivedDir(source string) string {
 	return filepath.Join(l.CacheDir, fmt.Sprintf("derived-v%d", derive.Version), strings.ReplaceAll(source, "/", "--"))
 }
 
-// openDerived opens the derived model in dir. If there is no sound one, it
-// makes it from a transformer's tokenizer and from the token table that
+// openDerived opens the derived model in dir. If there is none, or it is damaged, it
+// makes one from a transformer's tokenizer and from the token table that
 // readTable gets, which may keep files in dir.
 func (l *loader) openDerived(ctx context.Context, dir, tokenizerPath string, readTable func() (safetensors.Tensor, error)) (*Static, error) {
 	files := layouts[0].in(dir)
@@ -56,7 +57,7 @@ func (l *loader) openDerived(ctx context.Context, dir, tokenizerPath string, rea
 	}
 	// The weights go last: they mark the folder as whole.
 	for i, data := range [][]byte{model.Config, model.Tokenizer, model.Weights} {
-		if err := writeFile(files.files()[i], data); err != nil {
+		if err := atomicfile.WriteFile(files.files()[i], data); err != nil {
 			return nil, err
 		}
 	}

@@ -1,9 +1,12 @@
 // Package atomicfile writes files that appear whole or not at all, and
 // durably. Every write of an index goes through it, so tests can fail each step.
+// google/renameio has no such hook, and does not build on Windows.
 package atomicfile
 
 import (
 	"bufio"
+	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -25,9 +28,17 @@ type Disk struct {
 	Volatile bool
 }
 
-// Write replaces the file at path with content.
+// WriteFile replaces the file at path with data, and makes its directory if need be.
+func WriteFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return Disk{}.Write(path, bytes.NewReader(data))
+}
+
+// Write replaces the file at path with content. Only its owner can read it.
 func (d Disk) Write(path string, content io.WriterTo) error {
-	err := d.write(path, content)
+	err := d.Replace(path, func(temp string) error { return d.writeTemp(path, temp, content) })
 	switch {
 	case err == nil:
 		return nil
@@ -38,20 +49,29 @@ func (d Disk) Write(path string, content io.WriterTo) error {
 	}
 }
 
-func (d Disk) write(path string, content io.WriterTo) (err error) {
+// Replace renames to path the file or link that create makes at temp.
+func (d Disk) Replace(path string, create func(temp string) error) error {
+	temp := path + "." + rand.Text() + TempSuffix
+	err := create(temp)
+	if err == nil {
+		err = d.step("rename", path, func() error { return os.Rename(temp, path) })
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+		return err
+	}
+	return d.step("fsync-dir", path, func() error { return d.syncDir(filepath.Dir(path)) })
+}
+
+func (d Disk) writeTemp(path, name string, content io.WriterTo) error {
 	var temp *os.File
 	if err := d.step("create", path, func() (err error) {
-		temp, err = os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*"+TempSuffix)
+		temp, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 		return err
 	}); err != nil {
 		return err
 	}
-	defer func() {
-		if err != nil {
-			_ = temp.Close()
-			_ = os.Remove(temp.Name())
-		}
-	}()
+	defer temp.Close()
 	if err := d.step("write", path, func() error {
 		buffered := bufio.NewWriterSize(temp, 32<<10)
 		if _, err := content.WriteTo(buffered); err != nil {
@@ -61,13 +81,7 @@ func (d Disk) write(path string, content io.WriterTo) (err error) {
 	}); err != nil {
 		return err
 	}
-	if err := d.step("fsync", path, func() error { return errors.Join(d.sync(temp), temp.Close()) }); err != nil {
-		return err
-	}
-	if err := d.step("rename", path, func() error { return os.Rename(temp.Name(), path) }); err != nil {
-		return err
-	}
-	return d.step("fsync-dir", path, func() error { return d.syncDir(filepath.Dir(path)) })
+	return d.step("fsync", path, func() error { return errors.Join(d.sync(temp), temp.Close()) })
 }
 
 func (d Disk) step(name, path string, do func() error) error {
