@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/codeindex-go/indexer/internal/retry"
 )
 
 // Kind says what can be done about a failure.
@@ -23,12 +24,12 @@ const (
 	Denied                      // the key is wrong or missing
 	Unreachable                 // no answer came
 	Slow                        // none came in time
-	Busy                        // the server asks for patience
-	Crashed                     // a 500, of which the input may be the cause
-	Refused                     // the input is at fault: too much, too long or unwelcome
+	Busy                        // the server is overloaded or limits the rate
+	Crashed                     // a 500, which the input may have caused
+	Refused                     // the input is at fault: too many texts, too long, or invalid
 )
 
-// Error is a failure of an endpoint. It never matches a context's error, which would pass for the caller's.
+// Error is a failure of an endpoint. It never matches a context's error, so a server's time-out is not taken for the caller's.
 type Error struct {
 	Kind       Kind
 	RetryAfter time.Duration // if the server said
@@ -55,7 +56,7 @@ func (c *Client) Overdue(timeout time.Duration) *Error {
 	return c.Errorf(Slow, "did not answer in %v", timeout)
 }
 
-// tooLong is how llama.cpp and Ollama word the 500 that stands for a 400.
+// tooLong matches the 500 that llama.cpp and Ollama send, in place of a 400, for too long an input.
 var tooLong = regexp.MustCompile(`(?i)too (large|long)|exceeds.*context`)
 
 func (c *Client) statusError(a answer) *Error {
@@ -89,7 +90,7 @@ func (c *Client) statusError(a answer) *Error {
 	if cure != "" {
 		failure.message += "; " + cure
 	}
-	failure.RetryAfter = retryAfter(a.header)
+	failure.RetryAfter = retry.ServerPause(a.header)
 	return failure
 }
 
@@ -112,22 +113,4 @@ func (c *Client) quote(said string) string {
 		said = Start(said, longest) + "..."
 	}
 	return said
-}
-
-// retryAfter reads the header as seconds or as a date. A date counts from the server's own clock.
-func retryAfter(header http.Header) time.Duration {
-	const longest = 24 * time.Hour
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
-	}
-	at, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	now, err := http.ParseTime(header.Get("Date"))
-	if err != nil {
-		now = time.Now()
-	}
-	return min(max(at.Sub(now), 0), longest)
 }

@@ -3,7 +3,6 @@ package hub
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,17 +13,18 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/codeindex-go/indexer/internal/atomicfile"
+	"github.com/codeindex-go/indexer/internal/retry"
 )
 
 // ErrNoRanges means that the hub serves only whole files.
 var ErrNoRanges = errors.New("the hub does not serve parts of files")
 
-const (
-	// attempts is how often in a row a download may fail without advancing.
-	attempts   = 3
-	retryPause = 200 * time.Millisecond
-	lockPoll   = 50 * time.Millisecond
-)
+const lockPoll = 50 * time.Millisecond
+
+// downloadRetry starts over whenever a download advances.
+var downloadRetry = retry.Policy{First: 200 * time.Millisecond, Longest: time.Second, Attempts: 3}
 
 // Download makes sure that the snapshot holds a whole, verified copy of a file,
 // and returns its path. It resumes an interrupted download and replaces a
@@ -88,8 +88,8 @@ func (r *Repo) downloadBlob(ctx context.Context, f remoteFile, blob string) erro
 
 // ReadRange returns the bytes of a file from start up to end, or [ErrNoRanges].
 // The hub has no checksum for a part, so only its position and length are
-// checked. An interrupted download waits in dir, which the caller must lock, to
-// be resumed.
+// checked. An interrupted download is kept in dir to be resumed, so the caller
+// must lock dir.
 func (r *Repo) ReadRange(ctx context.Context, name string, start, end int64, dir string) ([]byte, error) {
 	return r.readRange(ctx, name, start, end, dir, r.client.Progress)
 }
@@ -141,21 +141,9 @@ func (r *Repo) resume(ctx context.Context, f remoteFile, start, end int64, path 
 			return err
 		}
 	}
-	for failures, furthest := 0, t.done; t.done < t.size; {
-		err := t.attempt(ctx)
-		if err == nil {
-			break
-		}
-		if failures++; t.done > furthest {
-			failures, furthest = 0, t.done
-		}
-		if failures == attempts || !errors.Is(err, ErrUnreachable) {
-			return cmp.Or(ctx.Err(), err)
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Duration(failures) * retryPause):
+	for t.done < t.size {
+		if err := t.advance(ctx); err != nil {
+			return err
 		}
 	}
 	return out.Sync()
@@ -173,6 +161,20 @@ type transfer struct {
 func (t *transfer) restart() error {
 	t.done = 0
 	return t.out.Truncate(0)
+}
+
+// advance makes requests until the file is longer than it was.
+func (t *transfer) advance(ctx context.Context) error {
+	before := t.done
+	return downloadRetry.Do(ctx, func() error {
+		switch err := t.attempt(ctx); {
+		case !errors.Is(err, ErrUnreachable):
+			return retry.Permanent(err)
+		case t.done <= before:
+			return err
+		}
+		return nil
+	})
 }
 
 // attempt makes one request for what is missing.
@@ -238,17 +240,12 @@ func link(blob, path string) error {
 	})
 }
 
-// replace atomically puts at path what create makes.
+// replace is [atomicfile.Disk.Replace] in a directory that other users may share.
 func replace(path string, create func(temp string) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	temp := path + "." + rand.Text() + ".tmp"
-	defer os.Remove(temp)
-	if err := create(temp); err != nil {
-		return err
-	}
-	return os.Rename(temp, path)
+	return atomicfile.Disk{}.Replace(path, create)
 }
 
 // Lock waits for the lock file at path, which excludes other processes and

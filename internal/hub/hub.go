@@ -1,5 +1,9 @@
 // Package hub downloads files from the Hugging Face hub into its standard
 // cache, which it shares with the Python libraries.
+//
+// The Go library for this, gomlx/go-huggingface, downloads whole files and
+// trusts any that is in the cache. Deriving a model needs one byte range of a
+// large file, and a damaged copy must be found and replaced.
 package hub
 
 import (
@@ -19,7 +23,7 @@ import (
 	"time"
 )
 
-// Why a file cannot be had from the hub.
+// The reasons why a download fails.
 var (
 	ErrOffline     = errors.New("HF_HUB_OFFLINE forbids downloads")
 	ErrUnreachable = errors.New("the hub cannot be reached")
@@ -35,7 +39,7 @@ type Client struct {
 	Offline  bool
 	// Progress, if set, is called as a download advances.
 	Progress func(file string, done, total int64)
-	// Patience is how long an answer or a download may stay silent.
+	// Patience is how long a download may receive nothing before it is retried.
 	Patience time.Duration
 }
 

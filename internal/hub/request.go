@@ -91,7 +91,7 @@ func (r *Repo) request(ctx context.Context, method, name, byteRange string) (*ht
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapped.Err // Its URL may be signed.
 		}
-		// A time-out here is the hub's fault, and must not pass for the caller's.
+		// A time-out here is the hub's fault, so it must not match context.DeadlineExceeded.
 		return nil, fmt.Errorf("%w at %s: %s", ErrUnreachable, req.URL.Host, err.Error())
 	}
 	if resp.StatusCode < http.StatusBadRequest {

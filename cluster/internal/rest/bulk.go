@@ -7,11 +7,11 @@ import (
 	"net/http"
 )
 
-// Bulk performs actions, each of which is its lines in the bulk format, and may
-// be performed twice. It checks every item, and sends again those that may pass.
+// Bulk performs actions, each given as its lines in the bulk format. An action may
+// be performed twice. It checks every item, and sends again those whose failure is transient.
 func (c *Client) Bulk(ctx context.Context, actions [][]byte) error {
 	for len(actions) > 0 {
-		// While some items get through, the cluster is slow rather than broken, and the patience starts over.
+		// While some items get through, the cluster is slow rather than broken, and the attempts start over.
 		before := len(actions)
 		err := c.retry(ctx, func() (err error) {
 			actions, err = c.bulkOnce(ctx, actions)
@@ -26,7 +26,7 @@ func (c *Client) Bulk(ctx context.Context, actions [][]byte) error {
 			actions = actions[len(actions)/2:]
 		case ours && failure.Status == http.StatusRequestEntityTooLarge:
 			return c.failure(failure.Status, false, "refuses a document of %d bytes; raise http.max_content_length, or the gateway's limit", len(actions[0]))
-		case !ours || !failure.passing || len(actions) == before:
+		case !ours || !failure.transient || len(actions) == before:
 			return err
 		}
 	}
@@ -49,14 +49,15 @@ func (c *Client) bulkOnce(ctx context.Context, actions [][]byte) (left [][]byte,
 	}
 	for i, item := range reply.Items {
 		if len(item) != 1 {
-			return actions, c.foreign()
+			return actions, c.notOpenSearch()
 		}
 		for _, outcome := range item {
 			if outcome.Status == http.StatusOK || outcome.Status == http.StatusCreated {
 				continue
 			}
-			failure := c.refused(outcome.Status, outcome.Error)
-			if failure.passing = failure.passing || outcome.Status == http.StatusConflict; !failure.passing {
+			failure := c.statusError(outcome.Status, outcome.Error)
+			failure.transient = failure.transient || outcome.Status == http.StatusConflict
+			if !failure.transient {
 				return actions, failure
 			}
 			left, err = append(left, actions[i]), failure

@@ -1,5 +1,5 @@
 // Package rest speaks to OpenSearch through its official client. It retries
-// what may pass, turns a partial answer into an error, and keeps secrets out of errors.
+// transient failures, turns a partial answer into an error, and keeps secrets out of errors.
 package rest
 
 import (
@@ -11,7 +11,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
@@ -19,12 +18,14 @@ import (
 	"time"
 
 	"github.com/opensearch-project/opensearch-go/v4/opensearchtransport"
+
+	"github.com/codeindex-go/indexer/internal/retry"
 )
 
-// Object is a part of a request.
+// Object is a JSON object in a request.
 type Object = map[string]any
 
-// Config says where a cluster is and how to be let in.
+// Config says where a cluster is and how to authenticate.
 type Config struct {
 	URLs                  string // of one or more nodes, with commas between
 	User, Password, Token string
@@ -37,23 +38,21 @@ type Client struct {
 	http      *http.Transport
 	shown     string
 	secrets   []string
-	pace
-}
-
-type pace struct {
-	timeout  time.Duration // of one attempt
-	attempts int
+	timeout   time.Duration // of one attempt
+	attempts  int
 }
 
 const (
 	connectTimeout = 5 * time.Second
 	firstPause     = 50 * time.Millisecond
 	longestPause   = 15 * time.Second
+	// Waiting longer for a node that never answers would only hide a wrong address.
+	unreachableTries = 7
 )
 
 // New returns a client that gives up soon, as a reader should. It sends nothing yet.
 func New(config Config) (*Client, error) {
-	c := &Client{pace: pace{timeout: 30 * time.Second, attempts: 5}}
+	c := &Client{timeout: 30 * time.Second, attempts: 5}
 	nodes, err := parseNodes(&config)
 	if err != nil {
 		return nil, err
@@ -107,7 +106,7 @@ func parseNodes(config *Config) (nodes []*url.URL, err error) {
 // Patient returns a client of the same connections that waits out a busy cluster for a minute or two, as a writer should.
 func (c *Client) Patient() *Client {
 	patient := *c
-	patient.pace = pace{timeout: 10 * time.Minute, attempts: 14}
+	patient.timeout, patient.attempts = 10*time.Minute, 14
 	return &patient
 }
 
@@ -120,7 +119,7 @@ func (c *Client) Close() error {
 	return c.transport.Close()
 }
 
-// Do sends body as JSON, unless it is nil, and decodes the answer into reply, unless that is.
+// Do sends body as JSON, and decodes the answer into reply. Either may be nil.
 // A request may arrive more than once.
 func (c *Client) Do(ctx context.Context, method, path string, body, reply any) (err error) {
 	var data []byte
@@ -133,22 +132,16 @@ func (c *Client) Do(ctx context.Context, method, path string, body, reply any) (
 }
 
 func (c *Client) retry(ctx context.Context, attempt func() error) error {
-	for n, pause := 1, firstPause; ; n, pause = n+1, min(2*pause, longestPause) {
+	tries := 0
+	return retry.Policy{First: firstPause, Longest: longestPause, Attempts: c.attempts}.Do(ctx, func() error {
+		tries++
 		err := attempt()
 		failure, ours := errors.AsType[*Error](err)
-		if err != nil && ctx.Err() != nil {
-			return ctx.Err()
+		if !ours || !failure.transient || failure.Status == 0 && tries >= unreachableTries || failure.retryAfter > c.timeout/2 {
+			return retry.Permanent(err)
 		}
-		// Waiting long for a node that is not there would only hide a wrong address.
-		if !ours || !failure.passing || n >= c.attempts || failure.Status == 0 && n >= 7 || failure.retryAfter > c.timeout/2 {
-			return err
-		}
-		select {
-		case <-time.After(max(failure.retryAfter, pause/2+rand.N(pause))):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+		return retry.After(failure.retryAfter, err)
+	})
 }
 
 func (c *Client) once(ctx context.Context, method, path string, body []byte, reply any) error {
@@ -158,7 +151,8 @@ func (c *Client) once(ctx context.Context, method, path string, body []byte, rep
 	if err != nil {
 		return err
 	}
-	if request.Header.Set("Content-Type", "application/json"); bytes.HasSuffix(body, []byte("\n")) {
+	request.Header.Set("Content-Type", "application/json")
+	if bytes.HasSuffix(body, []byte("\n")) {
 		request.Header.Set("Content-Type", "application/x-ndjson")
 	}
 	response, err := c.transport.Stream(request)
@@ -172,10 +166,10 @@ func (c *Client) once(ctx context.Context, method, path string, body []byte, rep
 		return c.unreachable(err)
 	}
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return c.refusal(response, answer.Bytes())
+		return c.responseError(response, answer.Bytes())
 	}
 	if reply != nil && json.Unmarshal(answer.Bytes(), reply) != nil {
-		return c.foreign()
+		return c.notOpenSearch()
 	}
 	return nil
 }

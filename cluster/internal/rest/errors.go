@@ -9,9 +9,10 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/codeindex-go/indexer/internal/retry"
 )
 
 // Error is a request that failed.
@@ -20,7 +21,7 @@ type Error struct {
 	Type   string // as OpenSearch names it
 
 	text       string
-	passing    bool
+	transient  bool
 	retryAfter time.Duration
 }
 
@@ -52,8 +53,8 @@ func (c Cause) String() string {
 	return strings.Trim(c.Type+": "+c.Reason, ": ")
 }
 
-func (c *Client) failure(status int, passing bool, format string, args ...any) *Error {
-	return &Error{Status: status, passing: passing, text: "the cluster at " + c.shown + " " + fmt.Sprintf(format, args...)}
+func (c *Client) failure(status int, transient bool, format string, args ...any) *Error {
+	return &Error{Status: status, transient: transient, text: "the cluster at " + c.shown + " " + fmt.Sprintf(format, args...)}
 }
 
 // quote makes a server's words fit to show. A gateway may echo what it was sent.
@@ -83,26 +84,21 @@ func (c *Client) unreachable(err error) error {
 	}
 }
 
-func (c *Client) foreign() error {
+func (c *Client) notOpenSearch() error {
 	return c.failure(http.StatusOK, false, "does not answer as OpenSearch does; check the URL")
 }
 
-func (c *Client) refusal(response *http.Response, body []byte) error {
+func (c *Client) responseError(response *http.Response, body []byte) error {
 	var reply struct{ Error Cause }
 	_ = json.Unmarshal(body, &reply) // a gateway's page says no more than its status
-	failure := c.refused(response.StatusCode, reply.Error)
-	header := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
-		failure.retryAfter = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(header); err == nil {
-		failure.retryAfter = time.Until(at)
-	}
+	failure := c.statusError(response.StatusCode, reply.Error)
+	failure.retryAfter = retry.ServerPause(response.Header)
 	return failure
 }
 
 const shardCure = "so there is no whole answer; bring the lost node back or add a replica (GET _cluster/allocation/explain tells more)"
 
-func (c *Client) refused(status int, cause Cause) (failure *Error) {
+func (c *Client) statusError(status int, cause Cause) (failure *Error) {
 	why := c.quote(cmp.Or(cause.String(), http.StatusText(status)))
 	switch {
 	case status == http.StatusUnauthorized:

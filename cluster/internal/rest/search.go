@@ -66,12 +66,12 @@ func Many[H any](ctx context.Context, c *Client, searches []Search) (found []Fou
 			return err
 		}
 		if found = reply.Responses; len(found) != len(searches) {
-			return c.foreign()
+			return c.notOpenSearch()
 		}
 		for _, f := range found {
 			switch {
 			case f.Error != nil:
-				return c.refused(f.Status, *f.Error)
+				return c.statusError(f.Status, *f.Error)
 			case f.TimedOut:
 				return c.failure(http.StatusGatewayTimeout, true, "cut a search short at its time limit; raise search.default_search_timeout")
 			case f.Shards.Failed > 0 || f.Shards.Successful < f.Shards.Total:
