@@ -144,11 +144,11 @@ func (u *updater) apply(old *dir, edits []editRef, prefixLen int) *dir {
 		if existed {
 			continue
 		}
-		if twin, ok := old.twin(name); ok {
+		if other, ok := old.conflicting(name); ok {
 			if replaced == nil {
 				replaced = map[string]bool{}
 			}
-			replaced[twin] = true
+			replaced[other] = true
 		}
 	}
 	entries = append(entries, pending...)
@@ -170,8 +170,8 @@ func cutGroup(edits []editRef, prefixLen int) (name string, group, rest []editRe
 
 func isDir[S string | []byte](name S) bool { return name[len(name)-1] == '/' }
 
-// twin finds the directory with a file's name, or the file with a directory's.
-func (d *dir) twin(name string) (string, bool) {
+// conflicting finds the directory with a file's name, or the file with a directory's.
+func (d *dir) conflicting(name string) (string, bool) {
 	if d == nil {
 		return "", false
 	}

@@ -13,7 +13,7 @@ import (
 // Flat is the default [Store]. It searches shards in place and holds no state.
 //
 // It scores a few thousand rows outright. Among more, it estimates each row from its
-// signs, and scores them from the best estimate down until that stops paying. Which
+// signs, and scores them from the best estimate down until the results stop improving. Which
 // rows are scored depends on the allowed vectors alone, not on their order or shards.
 type Flat struct{}
 
@@ -29,14 +29,15 @@ const (
 	// A scan lists this many times what is wanted, so that deepening seldom scans again.
 	headroom = 4
 
+	// A band is the rows scored in one round, and the head is the best headRows rows.
 	// Deepening stops when the last band brought in no row of the head, and at most
-	// one in settledShare of all k. Past patience times the depth, only the head counts.
-	patience     = 8
+	// one in settledShare of all k. Past headOnlyFrom times the depth, only the head counts.
+	headOnlyFrom = 8
 	headRows     = 16
 	settledShare = 10
 
 	taskWords     = 128     // the unit of work that goroutines share, and of cancellation
-	rowsPerWorker = 1 << 15 // fewer are scanned before another thread wakes
+	rowsPerWorker = 1 << 15 // fewer take less time than waking a thread
 	maxWorkers    = 8       // more only wait for memory
 )
 
@@ -149,7 +150,7 @@ func (s *search) deepen(ctx context.Context, top *best, depth int) error {
 			return err
 		}
 		scored = end
-		settled := want >= patience*depth || s.beating(top.floor) <= top.k/settledShare
+		settled := want >= headOnlyFrom*depth || s.beating(top.floor) <= top.k/settledShare
 		if want >= depth && settled && s.beating(head.floor) == 0 {
 			break
 		}
@@ -169,7 +170,7 @@ func (s *search) beating(floor float32) int {
 }
 
 // each shares the items 0 to n-1 among the workers, of which the caller is the first.
-// It guards them against damage, and stops when ctx ends.
+// It turns a damaged shard into an error, and stops when ctx ends.
 func (s *search) each(ctx context.Context, n int, do func(worker, item int)) error {
 	var next atomic.Int64
 	work := func(worker int) (err error) {

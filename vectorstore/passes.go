@@ -9,10 +9,10 @@ import (
 const (
 	batchWords = 8   // scanned with one floor
 	scoreBatch = 128 // rows that a goroutine takes to score at once
-	lookahead  = 16  // rows on their way from memory while one is scored
+	lookahead  = 16  // rows being prefetched while one is scored
 )
 
-// scanAll lists the want best estimates at least, with their ties.
+// scanAll lists at least want of the best estimates, with their ties.
 func (s *search) scanAll(ctx context.Context, tables *signTables, want int) error {
 	for i := range s.workers {
 		s.lists[i].reset(want, tables.maxEstimate())

@@ -31,7 +31,7 @@ func (l *shortlist) add(c candidate) {
 	l.counts[c.estimate]++
 }
 
-// raiseFloor gives up the candidates that have been outdone often enough.
+// raiseFloor drops the candidates that want others have beaten.
 func (l *shortlist) raiseFloor() {
 	for len(l.list)-l.under-int(l.counts[l.floor]) >= l.want {
 		l.under += int(l.counts[l.floor])

@@ -99,7 +99,7 @@ func FromBytes(name string, data []byte, format Format) (_ *File, err error) {
 	if crc32.Checksum(data[:head-4], castagnoli) != binary.LittleEndian.Uint32(data[head-4:]) {
 		return nil, fail(ErrChecksum)
 	}
-	// After the checksum, so that a flipped bit cannot pose as a newer release.
+	// After the checksum, so that a flipped bit is not taken for a newer release.
 	version := binary.LittleEndian.Uint32(data[8:])
 	if version > format.Version {
 		return nil, fail(fmt.Errorf("%w (format %d; this program reads up to %d)", ErrNewer, version, format.Version))
@@ -137,7 +137,7 @@ func (f *File) Size() int64 { return int64(len(f.data)) }
 // Len returns the length of a section, without reading it.
 func (f *File) Len(section int) int { return f.span(section).size }
 
-// Section returns a whole section, checked. The bytes die with the File.
+// Section returns a whole section, checked. The bytes are valid until Close.
 func (f *File) Section(section int) []byte { return f.Slice(section, 0, f.Len(section)) }
 
 // Slice returns size bytes at offset in a section, checking only their blocks.

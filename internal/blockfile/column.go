@@ -66,7 +66,7 @@ func (c *Cursor) Take(n int) []byte {
 // Text reads a string written by [AppendText].
 func (c *Cursor) Text() string { return string(c.Take(c.Int())) }
 
-// AppendText appends s behind its length.
+// AppendText appends the length of s, and then s.
 func AppendText(dst []byte, s string) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(s))), s...)
 }

@@ -39,8 +39,8 @@ func (e *Error) Unwrap() error { return e.Cause }
 // Is matches [ErrDamaged].
 func (e *Error) Is(target error) bool { return target == ErrDamaged && !errors.Is(e.Cause, ErrNewer) }
 
-// Guard makes damage and faults in mapped memory on this goroutine end up in
-// *err. Other panics pass through. Use it as
+// Guard recovers from damage, and from faults in mapped memory, on this goroutine
+// and stores the error in *err. Other panics pass through. Use it as
 //
 //	defer blockfile.Guard(&err)()
 func Guard(err *error) func() {

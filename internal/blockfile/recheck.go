@@ -2,8 +2,8 @@ package blockfile
 
 import "sync"
 
-// mapped is the files that are open. A block is checked once, so damage that
-// comes later shows only as nonsense, and a panic is the cue to check again.
+// mapped holds the open files. A block is checked only once, so later damage
+// can make a reader panic; [Guard] then checks these files again.
 var mapped = fileSet{files: map[*File]bool{}}
 
 type fileSet struct {
@@ -23,7 +23,7 @@ func (s *fileSet) remove(f *File) {
 	delete(s.files, f)
 }
 
-// recheck returns the damage of any open file.
+// recheck verifies every open file, and returns the first error.
 func recheck() error {
 	mapped.mu.Lock()
 	defer mapped.mu.Unlock()

@@ -1,4 +1,4 @@
-// Package linger lets work that is nearly done outlast its context.
+// Package linger gives work that is nearly done a grace period after its context ends.
 package linger
 
 import (
@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// After returns a context that ends a while after ctx does.
-func After(ctx context.Context, while time.Duration) (context.Context, context.CancelFunc) {
+// After returns a context that ends the grace period after ctx does.
+func After(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(while, cancel) })
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
 	return later, func() {
 		stop()
 		cancel()

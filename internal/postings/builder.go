@@ -14,9 +14,9 @@ const (
 	termsPerBucket = 8
 )
 
-// Builder inverts documents. The zero value is ready.
+// Builder collects the postings of a [Table]. The zero value is ready.
 type Builder struct {
-	slots  []uint64 // open addressing: a term above its id, which counts from 1
+	slots  []uint64 // open addressing: a term in the high bits, its id (from 1) in the low
 	unique int
 	added  []added
 

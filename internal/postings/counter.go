@@ -2,20 +2,20 @@ package postings
 
 import "github.com/codeindex-go/indexer/internal/terms"
 
-// TermUse is a term above a Use.
+// TermUse packs a term in the high bits and a Use in the low byte.
 type TermUse uint64
 
 // Term returns the term.
 func (t TermUse) Term() terms.Term { return terms.Term(t >> 8) }
 
-// Use returns how it is used.
+// Use returns how the term is used.
 func (t TermUse) Use() Use { return Use(t) }
 
 // Counter gathers the terms of one document at a time. The zero value is ready.
 type Counter struct {
 	slots []uint32 // open addressing: an index into found, from 1
 	found []TermUse
-	taken []uint32
+	taken []uint32 // the slots in use, so that Drain clears only those
 }
 
 // Count adds one occurrence of each term.

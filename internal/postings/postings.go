@@ -25,7 +25,8 @@ const (
 // Count returns how often the term occurs, up to MaxCount.
 func (u Use) Count() int { return int(u & MaxCount) }
 
-// Posting is a document number above a Use, so postings sort by document.
+// Posting packs a document number in the high bits and a Use in the low byte,
+// so postings sort by document.
 type Posting uint32
 
 // MaxDocuments bounds the documents of one table.
@@ -41,8 +42,9 @@ func (p Posting) Document() int { return int(p >> 8) }
 func (p Posting) Use() Use { return Use(p) }
 
 const (
-	termBytes   = terms.Bits / 8
-	explicitUse = 3 // in the low two bits of a gap; smaller codes are a bare count, less one
+	termBytes = terms.Bits / 8
+	// The low two bits of a stored gap are a count of 1 to 3, less one, or this: a Use byte follows.
+	explicitUse = 3
 )
 
 // Table reads an inverted index. Like its file, it panics on damage.

@@ -28,7 +28,7 @@ func (k Kind) String() string { return [...]string{"prose", "identifier", "repor
 // reportWords is the length from which a query is read as a report.
 const reportWords = 40
 
-// Term is something to look up. A term may play several roles, each with a weight.
+// Term is something to look up. It has a weight for each way in which it may match.
 type Term struct {
 	Hash terms.Term
 	Text string // the lower-case word or name that it first came from
@@ -53,7 +53,7 @@ type Query struct {
 	Wants  role.Role // kinds of file that it asks for
 }
 
-// latest spares the stages of one search from each parsing its query.
+// latest caches the last query, which every stage of a search parses.
 var latest atomic.Pointer[Query]
 
 type parser struct {
@@ -106,7 +106,7 @@ func parse(text string) *Query {
 // titleEmphasis is how many mentions a word in the first line of a report is worth.
 const titleEmphasis = 4
 
-// damp lets repeats count, but less and less.
+// damp turns mentions into a weight, to which each repeat adds less.
 func damp(mentions float32) float32 {
 	if mentions <= 1 {
 		return mentions

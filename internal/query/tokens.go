@@ -60,7 +60,7 @@ func connectorAt(text string) int {
 	return 0
 }
 
-// isCode reports whether the token is written as prose would not write it.
+// isCode reports whether the token looks like code rather than prose.
 func (t token) isCode() bool {
 	last := t.words[len(t.words)-1]
 	if last[0] >= '0' && last[0] <= '9' {

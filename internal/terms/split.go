@@ -31,7 +31,7 @@ var classes = func() (table [256]uint8) {
 	return table
 }()
 
-// lower is right for ASCII letters and leaves digits alone.
+// lower lower-cases an ASCII letter, and leaves digits alone.
 func lower(c byte) byte { return c | 0x20 }
 
 // longestWord bounds a word; longer runs are encoded data, not names.

@@ -16,8 +16,8 @@ func Stem(word string) string {
 	return withoutAgentSuffix(env.Current())
 }
 
-// withoutAgentSuffix goes beyond Porter: code calls Parser, Logger and Selector
-// what prose calls parsing, logging and selecting.
+// withoutAgentSuffix goes beyond Porter: it lets Parser, Logger and Selector
+// in code match parsing, logging and selecting in prose.
 func withoutAgentSuffix(stem string) string {
 	if len(stem) < 6 || !strings.HasSuffix(stem, "er") && !strings.HasSuffix(stem, "or") {
 		return stem
@@ -31,7 +31,7 @@ func withoutAgentSuffix(stem string) string {
 }
 
 // stems maps the hash of a word to the term of its stem, for all goroutines
-// and without a lock: check is the hash xor the stem, so a torn slot is a miss.
+// and without a lock: check is the hash xor the stem, so a half-written slot is a miss.
 var stems [1 << 17]struct{ check, stem atomic.Uint64 }
 
 func stemTerm(hash uint64, word []byte) Term {

@@ -2,7 +2,7 @@
 //
 // An identifier yields the stem of each of its parts and, when it has several,
 // the whole of it without case or underscores, so that getUser, get_user and
-// "getting users" all meet. Terms are hashes: nothing allocates, and the index
+// "getting users" all match. Terms are hashes: nothing allocates, and the index
 // stores no words.
 package terms
 
@@ -15,7 +15,7 @@ const Version = 1
 type Term uint64
 
 // Bits is the width of a Term. Among ten million distinct terms, one query
-// term in 100,000 meets a stranger.
+// term in 100,000 collides with another word.
 const Bits = 40
 
 const (

@@ -4,7 +4,7 @@ import "strings"
 
 type class uint8
 
-// There is room for no more than these sixteen.
+// The classes of bytes. Each is packed in four bits, so there can be no more.
 const (
 	newline class = iota
 	space
@@ -13,8 +13,8 @@ const (
 	rare // a consonant that English words seldom have, and random text often
 	upper
 	digit
-	ruler  // a mark that lines are drawn with
-	joiner // a mark within names
+	ruler  // punctuation that draws lines
+	joiner // punctuation within names
 	mark
 	control
 	continuation // of a character in UTF-8; the rest begin one
@@ -65,7 +65,7 @@ func (c class) isLetter() bool    { return vowel <= c && c <= upper }
 func (c class) isConsonant() bool { return c == consonant || c == rare }
 func (c class) isMark() bool      { return ruler <= c && c <= mark }
 
-// price is that of a byte of class c, after bytes of the classes a and b.
+// price returns the cost of a byte of class c that follows bytes of the classes a and b.
 func price(a, b, c class) uint8 {
 	switch {
 	case c.isLetter() && b.isLetter():
@@ -96,7 +96,7 @@ func startOfWord(a, b, c class) uint8 {
 
 func withinWord(a, b, c class) uint8 {
 	switch {
-	case c == upper && b != upper: // a hump
+	case c == upper && b != upper: // a new word in camelCase
 		return 16
 	case c == upper && a != upper:
 		return 12

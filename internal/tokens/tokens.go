@@ -7,7 +7,7 @@ package tokens
 
 const (
 	unit = 32 // prices are in 32nds of a token
-	// marginPercent is added for text unlike that of the fit.
+	// marginPercent is added for text unlike what the prices were fitted to.
 	marginPercent = 5
 )
 

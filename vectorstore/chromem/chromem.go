@@ -22,7 +22,7 @@ import (
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
-// idleSearches is how many searches may pass a shard by before its copy is dropped.
+// idleSearches is how many searches may leave a shard out before its copy is dropped.
 // One is too few, since a filter can leave whole shards out of a search.
 const idleSearches = 8
 

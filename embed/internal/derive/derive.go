@@ -32,7 +32,7 @@ const (
 	droppedAxes = 2
 	// smoothing is a in the weight a/(a+p) of a token with probability p.
 	smoothing = 1e-3
-	// pieceWeight is for "##" pieces, lest a rare word outweigh others by its length.
+	// pieceWeight is for "##" pieces, so that a word of many pieces does not outweigh others.
 	pieceWeight = 0.6
 	// Single characters are listed first whatever their frequency, so they get these ranks.
 	asciiRank, otherCharacterRank = 50, 3000
@@ -41,7 +41,7 @@ const (
 // A Model is the contents of the files of a Model2Vec folder.
 type Model struct{ Config, Tokenizer, Weights []byte }
 
-// A Recipe is all that is known of a derived model from the tokenizer alone.
+// A Recipe holds the parts of a derived model that depend on the tokenizer alone.
 type Recipe struct {
 	tokenizer []byte
 	weights   []float64

@@ -141,8 +141,8 @@ func dot(a, b []float64) (sum float64) {
 }
 
 // dots sets each dst[i] to the dot product of v and others[i]. It does four at
-// a time, since one sum would wait on itself. The race detector would make it
-// ten times slower, and is left to watch the callers.
+// a time, so that the CPU can overlap the additions. The race detector would
+// make it ten times slower, so it checks only the callers.
 //
 //go:norace
 func dots(dst, v []float32, others [][]float32) {

@@ -30,8 +30,8 @@ var elementSize = map[string]int64{
 type Tensor struct {
 	DType string  `json:"dtype"`
 	Shape []int64 `json:"shape"`
-	// Offsets are where Data starts and ends. In memory they count from the
-	// start of the file.
+	// Offsets are where Data starts and ends. A header counts them from its own
+	// end; [ParseHeader] returns them from the start of the file.
 	Offsets [2]int64 `json:"data_offsets"`
 	Data    []byte   `json:"-"`
 }
