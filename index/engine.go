@@ -16,7 +16,6 @@ import (
 	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/internal/settings"
-	"github.com/codeindex-go/indexer/internal/text"
 	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/vectorstore"
 	"github.com/codeindex-go/indexer/vectorstore/chromem"
@@ -77,12 +76,9 @@ func (e *engine) loadSettings(cache *settings.Cache, root string) (settings.Sett
 	for _, change := range e.overrides {
 		change(&s)
 	}
-	if s.MaxFileSize <= 0 || s.MaxFileSize > largestFile || s.Workers < 0 || s.Debounce < 0 || s.Poll < 0 || s.FullInterval <= 0 || s.QueryTimeout <= 0 {
+	if s.MaxFileSize < 0 || s.MaxFileSize > largestFile || s.Workers < 0 || s.Debounce < 0 || s.Poll < 0 || s.FullInterval <= 0 || s.QueryTimeout <= 0 {
 		return s, nil, fmt.Errorf("an option is out of range: the file size limit must be from 1 to %d bytes, "+
 			"the full interval and the query time-out positive, and workers, debounce and poll not negative", largestFile)
-	}
-	if !s.MaxFileSizeSet {
-		s.MaxFileSize = text.DefaultSize
 	}
 	return s, warnings, nil
 }
@@ -98,7 +94,7 @@ func (e *engine) close() error {
 type rules struct {
 	root        string
 	walker      *walk.Walker
-	maxFileSize int64
+	maxFileSize int64 // 0 for a limit by the kind of file
 	warnings    []string
 }
 

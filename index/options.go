@@ -69,7 +69,10 @@ func WithReranker(r rerank.Reranker) Option { return func(c *config) { c.reranke
 
 // WithMaxFileSize leaves out files of more bytes. Without it, source code may have 16 MiB and other files 1 MiB.
 func WithMaxFileSize(bytes int64) Option {
-	return override(func(s *settings.Settings) { s.MaxFileSize, s.MaxFileSizeSet = bytes, true })
+	if bytes == 0 {
+		bytes = -1 // out of range, where 0 would pass for the default
+	}
+	return override(func(s *settings.Settings) { s.MaxFileSize = bytes })
 }
 
 // WithFollowLinks indexes the files and directories outside the root that symbolic links lead to.

@@ -52,7 +52,12 @@ type file struct {
 
 func readUserFile(path string) file {
 	content, err := read(path, os.Open)
-	return file{path: path, content: content, err: err}
+	f := file{path: path, content: content, err: err}
+	if errors.Is(err, fs.ErrNotExist) {
+		_, statErr := os.Lstat(path)
+		f.linked = statErr == nil
+	}
+	return f
 }
 
 // readRepoFile reads only a regular file, as a FIFO would block for ever.
@@ -73,6 +78,9 @@ func readRepoFile(path string) file {
 func (l *loader) applyUserFile(f file) error {
 	switch {
 	case f.path == "":
+		return nil
+	case errors.Is(f.err, fs.ErrNotExist) && f.linked:
+		l.warnf("%s is a broken link, so your settings do not apply; mend or remove it", f.path)
 		return nil
 	case errors.Is(f.err, fs.ErrNotExist):
 		if os.Getenv("INDEXER_CONFIG") != "" {

@@ -54,4 +54,9 @@ func TestALinkedFileAppliesButIsNeverQuoted(t *testing.T) {
 	want = defaults
 	want.Workers = 2
 	expect(t, "", want)
+
+	if err := os.Remove(outside); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, "", defaults, "is a broken link")
 }

@@ -15,14 +15,11 @@ import (
 // RepoFile is the name of the settings file in a repository's root.
 const RepoFile = ".indexer.toml"
 
-// defaultFileSize holds unless max_file_size is set. Source code may then be larger.
-const defaultFileSize = 1 << 20
-
 // Settings is the configuration in force. docs/settings.md describes each field.
 type Settings struct {
 	Model        string        // a hub name, a folder, the endpoint's model or "none"; empty for the default
 	VectorStore  string        // "flat" or "chromem"
-	MaxFileSize  int64         // larger files are not indexed
+	MaxFileSize  int64         // larger files are not indexed; 0 for a limit by the kind of file
 	Ignore       []string      // gitignore patterns from the user's file
 	RepoIgnore   []string      // those from the repository's file
 	EnvIgnore    []string      // those from the variable
@@ -32,10 +29,8 @@ type Settings struct {
 	FullInterval time.Duration // time between full reindexes
 	Poll         time.Duration // time between stat walks; 0 to use events
 
-	// MaxFileSizeSet says that MaxFileSize is not the default, so that it limits source code too.
-	MaxFileSizeSet bool
-	FollowLinks    bool     // index what symbolic links lead to
-	Related        []string // absolute directories of other repositories that a context may draw on
+	FollowLinks bool     // index what symbolic links lead to
+	Related     []string // absolute directories of other repositories that a context may draw on
 
 	EmbedURL                              string // empty for a static model
 	EmbedQueryPrefix, EmbedDocumentPrefix string
@@ -75,7 +70,7 @@ func (s *Settings) table() []setting {
 	return []setting{
 		{key: "model", assign: str(&s.Model)},
 		{key: "vector_store", fallback: "flat", assign: choice(&s.VectorStore, "flat", "chromem")},
-		{key: "max_file_size", inRepo: true, assign: noting(&s.MaxFileSizeSet, size(&s.MaxFileSize, 1, 64<<20))},
+		{key: "max_file_size", inRepo: true, assign: size(&s.MaxFileSize, 1, 64<<20)},
 		{key: "ignore", inRepo: true, assign: patterns(&s.Ignore)},
 		{key: "follow_links", assign: boolean(&s.FollowLinks)},
 		{key: "related", assign: directories(&s.Related)},
@@ -106,6 +101,14 @@ func (s setting) variable() string { return "INDEXER_" + strings.ToUpper(s.key) 
 // empty, and warnings about whatever it passed over. The environment overrides
 // the repository's file, which overrides the user's, which overrides the defaults.
 func Load(root string) (Settings, []string, error) { return readSources(root).parse() }
+
+// RepoIgnore returns the patterns of the repository's file in dir, if there is one.
+func RepoIgnore(dir string) ([]string, error) {
+	var s Settings
+	l := loader{table: s.table()}
+	err := l.applyRepoFile(readRepoFile(filepath.Join(dir, RepoFile)))
+	return s.Ignore, err
+}
 
 // Cache spares [Load] the parsing while the files and variables hold what they
 // held. The zero value is ready, and safe for concurrent use.
@@ -152,7 +155,7 @@ func readSources(root string) (from sources) {
 }
 
 func (from sources) parse() (Settings, []string, error) {
-	s := Settings{MaxFileSize: defaultFileSize}
+	var s Settings
 	l := loader{table: s.table()}
 	for _, row := range l.table {
 		if row.fallback == "" {

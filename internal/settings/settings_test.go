@@ -15,7 +15,6 @@ import (
 
 var defaults = settings.Settings{
 	VectorStore:  "flat",
-	MaxFileSize:  1 << 20,
 	CacheLimit:   256 << 20,
 	Debounce:     50 * time.Millisecond,
 	FullInterval: 20 * time.Minute,
@@ -119,7 +118,6 @@ poll = "2s"
 `, "max_file_size = '2MiB'\nignore = ['repo']")
 	want := defaults
 	want.Model, want.VectorStore, want.MaxFileSize, want.Ignore = "org/name", "chromem", 4096, []string{"user"}
-	want.MaxFileSizeSet = true
 	want.Workers, want.CacheLimit, want.Debounce, want.FullInterval, want.Poll = 3, 0, 0, time.Hour, 2*time.Second
 	expect(t, "", want)
 
@@ -307,8 +305,7 @@ func FuzzRepositoryFile(f *testing.F) {
 			return
 		}
 		want := defaults
-		want.MaxFileSizeSet = got.MaxFileSizeSet
-		want.RepoIgnore, want.MaxFileSize = got.RepoIgnore, min(max(got.MaxFileSize, 1), 64<<20)
+		want.RepoIgnore, want.MaxFileSize = got.RepoIgnore, min(max(got.MaxFileSize, 0), 64<<20)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatalf("the repository overstepped (-want +got):\n%s", diff)
 		}
@@ -336,15 +333,6 @@ func TestOnlyTheUserNamesRelatedRepositoriesAndFollowsLinks(t *testing.T) {
 	t.Setenv("INDEXER_RELATED", "../api")
 	expectError(t, root, "is a relative path")
 	expectError(t, setup(t, "follow_links = 'maybe'", ""), "write true or false")
-}
-
-func TestASetSizeLimitAppliesToSourceCodeToo(t *testing.T) {
-	for repo, want := range map[string]bool{"": false, "max_file_size = '1MiB'": true} {
-		s, _, err := settings.Load(setup(t, "", repo))
-		if err != nil || s.MaxFileSizeSet != want || s.MaxFileSize != 1<<20 {
-			t.Errorf("with %q: limit %d, set %v, %v", repo, s.MaxFileSize, s.MaxFileSizeSet, err)
-		}
-	}
 }
 
 func TestCacheSeesEveryChange(t *testing.T) {

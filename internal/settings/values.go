@@ -65,14 +65,6 @@ func boolean(field *bool) assignFunc {
 	}
 }
 
-// noting records that a value was given.
-func noting(given *bool, assign assignFunc) assignFunc {
-	return func(value any) error {
-		*given = true
-		return assign(value)
-	}
-}
-
 func choice(field *string, choices ...string) assignFunc {
 	return func(value any) error {
 		s := fmt.Sprint(value)

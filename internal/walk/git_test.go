@@ -180,17 +180,19 @@ func TestWorktreeInsideItsRepository(t *testing.T) {
 func TestRootBelowTheTopOfARepository(t *testing.T) {
 	top := newRepo(t, files{
 		".gitignore": "/src/app/gen\nscratch\n*.log\n", "src/.cursorignore": "app/private\n",
+		".indexer.toml": "ignore = ['src/app/data']", "src/app/data": "",
 		"src/app/gen": "", "src/app/private": "", "src/app/main": "",
 		"scratch/try/a.log": "", "scratch/try/b": "", "scratch/try/.gitignore": "b",
 	})
 	w := newWalker(t, filepath.Join(top, "src", "app"), walk.Options{})
-	for _, source := range []string{".gitignore", "src/.gitignore", "src/.cursorignore", ".git/index", ".git/info/exclude", ".git/config"} {
+	for _, source := range []string{".gitignore", "src/.indexer.toml", "src/.gitignore", "src/.cursorignore", ".git/index", ".git/info/exclude", ".git/config"} {
 		if !slices.Contains(w.RuleSources(), filepath.Join(top, source)) {
 			t.Errorf("RuleSources() lacks %s", source)
 		}
 	}
 	expect(t, w, map[string]string{
 		"main":    "",
+		"data":    `ignored by "src/app/data" (ignore setting of ../../.indexer.toml:1)`,
 		"gen":     `ignored by "/src/app/gen" (../../.gitignore:1)`,
 		"private": `ignored by "app/private" (../.cursorignore:1)`,
 	})

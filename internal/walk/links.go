@@ -129,19 +129,14 @@ func (p *pass) targetReason(s *scope, path, target string, info fs.FileInfo) str
 
 // SecretReason returns why a link is never followed to the absolute path, or "".
 func SecretReason(path string, isDir bool) string {
-	if !isDir {
-		if fileReason(filepath.Base(path)) == skipSecret {
-			return skipSecret
-		}
-		path = filepath.Dir(path)
-	}
-	for name := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		switch {
-		case name == ".git":
-			return skipVCS
-		case dirReasons[name] == skipSecretDir:
-			return skipSecretDir
-		}
+	dir := filepath.ToSlash(path) + "/" // with no file name to judge
+	switch {
+	case strings.Contains(dir, "/.git/"):
+		return skipVCS
+	case IsSecret(dir):
+		return skipSecretDir
+	case !isDir && IsSecret(filepath.Base(path)):
+		return skipSecret
 	}
 	return ""
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/codeindex-go/indexer/internal/settings"
 )
 
 // A scope is all that decides the entries of one directory.
@@ -89,11 +91,10 @@ func (p *pass) rootScope() scope {
 	if s.repo.base.above != "" {
 		p.inheritRules(&s)
 	}
-	parse := func(patterns []string, source string) *ruleList {
-		return p.parse([]byte(strings.Join(patterns, "\n")), source, s.repo.config.ignoreCase, true)
-	}
 	opts := &p.walker.opts
-	user, repo, env := parse(opts.Ignore, "ignore setting"), parse(opts.RepoIgnore, "ignore setting of the repository"), parse(opts.EnvIgnore, "INDEXER_IGNORE")
+	user := p.parsePatterns(&s, opts.Ignore, "ignore setting")
+	repo := p.parsePatterns(&s, opts.RepoIgnore, "ignore setting of "+settings.RepoFile)
+	env := p.parsePatterns(&s, opts.EnvIgnore, "INDEXER_IGNORE")
 	s.user = s.user.with(user, base{}).with(env, base{})
 	s.layers[ownLayer] = s.layers[ownLayer].with(user, base{}).with(repo, base{}).with(env, base{})
 	return s
@@ -110,10 +111,12 @@ func (p *pass) inheritRules(s *scope) {
 	// While descending, paths are relative to the top of the repository.
 	dir := ""
 	for i, step := range steps {
+		up, at := strings.Repeat("../", len(steps)-i), base{below: len(dir)}
+		p.addRepoSettings(s, filepath.Join(s.repo.top, dir), up+settings.RepoFile, at)
 		for layer, name := range markNames[:layerCount] {
 			file := filepath.Join(s.repo.top, dir, name)
 			p.dependOn(file)
-			p.addIgnoreFile(s, layer, file, strings.Repeat("../", len(steps)-i)+name, base{below: len(dir)}, true)
+			p.addIgnoreFile(s, layer, file, up+name, at, true)
 		}
 		for j, list := range lists {
 			ignoresRoot[j] = ignoresRoot[j] || (*list).ignores(dir+step, step, true) != nil
@@ -129,4 +132,21 @@ func (p *pass) inheritRules(s *scope) {
 			*list = (*list).withoutCatchAlls()
 		}
 	}
+}
+
+// addRepoSettings adds the ignore setting of a directory above the root. The root's own is in the Options.
+func (p *pass) addRepoSettings(s *scope, dir, source string, at base) {
+	file := filepath.Join(dir, settings.RepoFile)
+	for _, path := range append(LinkTargets(file), file) {
+		p.dependOn(path)
+	}
+	patterns, err := settings.RepoIgnore(dir)
+	if err != nil {
+		p.fail(err)
+	}
+	s.layers[ownLayer] = s.layers[ownLayer].with(p.parsePatterns(s, patterns, "ignore setting of "+source), at)
+}
+
+func (p *pass) parsePatterns(s *scope, patterns []string, source string) *ruleList {
+	return p.parse([]byte(strings.Join(patterns, "\n")), source, s.repo.config.ignoreCase, true)
 }
