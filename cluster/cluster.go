@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
@@ -24,9 +23,10 @@ import (
 // Cluster is a connection to OpenSearch. It is safe for concurrent use.
 //
 // In its queries and results a repository's name stands where an index has the
-// root. A query may shorten a name to its last parts. Languages must be named as
-// results name them, and there are no unsaved buffers.
+// root. A query may shorten a name to its last parts. There are no unsaved buffers.
+// If a shard fails, so does a query.
 type Cluster struct {
+	retrieve.Verbs
 	config
 	reader *view.Reader
 	writer schema.Store
@@ -67,7 +67,8 @@ func Open(url string, options ...Option) (*Cluster, error) {
 	if err != nil {
 		return nil, errors.Join(err, client.Close())
 	}
-	c.reader = &view.Reader{Store: store, Models: view.NewModels(s, modelOptions, c.embedder), Reranker: c.reranker, Only: c.only}
+	c.reader = &view.Reader{Store: store, Models: view.NewModels(s, modelOptions, c.embedder), Only: c.only}
+	c.Verbs = retrieve.Over(c.reader.Read, c.reranker)
 	c.writer = store.ForWriting()
 	return c, nil
 }
@@ -78,80 +79,14 @@ func (c *Cluster) Close() error { return errors.Join(c.reader.Models.Close(), c.
 // String returns the first node's URL, without any credentials.
 func (c *Cluster) String() string { return c.writer.String() }
 
-// Search searches the query's Repos, or all, as one corpus. If a shard fails, so does the search.
-func (c *Cluster) Search(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.answer(ctx, query, (*view.View).Search)
-}
-
-// Definitions implements [retrieve.Navigator].
-func (c *Cluster) Definitions(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.answer(ctx, query, (*view.View).Definitions)
-}
-
-// References implements [retrieve.Navigator].
-func (c *Cluster) References(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.answer(ctx, query, (*view.View).References)
-}
-
-// Similar implements [retrieve.Navigator].
-func (c *Cluster) Similar(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.answer(ctx, query, (*view.View).Similar)
-}
-
-type finder func(*view.View, context.Context, retrieve.Query) (retrieve.Retrieved, error)
-
-func (c *Cluster) answer(ctx context.Context, query retrieve.Query, find finder) (result retrieve.Result, err error) {
-	err = c.read(ctx, query, func(v *view.View, query retrieve.Query) error {
-		found, err := find(v, ctx, query)
-		if err == nil {
-			result = v.Result(query, found)
-		}
-		return err
-	})
-	if err != nil {
-		return retrieve.Result{}, err
-	}
-	return result, nil
-}
-
-func (c *Cluster) read(ctx context.Context, query retrieve.Query, do func(*view.View, retrieve.Query) error) error {
-	if err := query.Validate(); err != nil {
-		return err
-	}
-	if len(query.Buffers) > 0 {
-		return fmt.Errorf("%w: a cluster cannot search unsaved buffers; leave them out, or search a local index", retrieve.ErrInvalid)
-	}
-	return c.reader.Read(ctx, query.Repos, func(v *view.View) error { return do(v, query.WithDefaults()) })
-}
-
 // Candidates is the first stage of a search: with [Cluster.Load] it makes the cluster a [retrieve.Source].
-func (c *Cluster) Candidates(ctx context.Context, query retrieve.Query) (found retrieve.Retrieved, err error) {
-	err = c.read(ctx, query, func(v *view.View, query retrieve.Query) (err error) {
-		found, err = v.Candidates(ctx, query)
-		return err
-	})
-	return found, err
+func (c *Cluster) Candidates(ctx context.Context, query retrieve.Query) (retrieve.Retrieved, error) {
+	return retrieve.Reader(c.reader.Read).Candidates(ctx, query)
 }
 
 // Load fetches and checks the text of candidates from [Cluster.Candidates].
 func (c *Cluster) Load(ctx context.Context, candidates []rerank.Candidate) (loaded []rerank.Candidate, warnings []string, err error) {
 	return c.reader.LoadLate(ctx, candidates)
-}
-
-// Outline implements [retrieve.Navigator].
-func (c *Cluster) Outline(ctx context.Context, query retrieve.OutlineQuery) (result retrieve.Outlines, err error) {
-	if query.MaxTokens < 0 {
-		return result, fmt.Errorf("%w: the token budget is %d; give a positive one", retrieve.ErrInvalid, query.MaxTokens)
-	}
-	var names []string
-	if query.Repo != "" {
-		names = []string{query.Repo}
-	}
-	err = c.reader.Read(ctx, names, func(v *view.View) (err error) {
-		result, err = v.Outline(ctx, query)
-		return err
-	})
-	return result, err
 }
 
 // Repos lists the repositories that have a version, in order of name. Bytes is the size of their text.

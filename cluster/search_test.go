@@ -117,3 +117,15 @@ func TestRepositoriesOfDifferentModels(t *testing.T) {
 		t.Errorf("without one: %+v", result)
 	}
 }
+
+func TestDefinitionsAreWholeAndPathsLiteral(t *testing.T) {
+	s, root := newSite(t), t.TempDir()
+	long := "def long():\n" + strings.Repeat("    step(one, two, three)\n\n", 200) + "    return 1"
+	testcli.Write(t, root, "app/[slug]/page.py", long+"\n")
+	testcli.Write(t, root, "app/s/page.py", "def long():\n    return 2\n")
+	c := s.open()
+	publish(t, c, s.index(root), "app", "")
+	result, err := c.Definitions(t.Context(), retrieve.Query{Text: "long", Paths: []string{"app/[slug]/*.py"}, Languages: []string{"py"}})
+	check(t, err)
+	equal(t, "definitions", places(result), []string{"app/[slug]/page.py:1-402 python long\n" + long})
+}

@@ -1,12 +1,12 @@
 package index
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/codeindex-go/indexer/index/internal/roots"
 )
@@ -52,10 +52,10 @@ func formerRoot(dir string) (string, error) {
 	return filepath.Join(parent, filepath.Base(root)), err
 }
 
-// FindRoot returns the root that dir belongs to: its nearest indexed ancestor,
-// else the top of its git repository, else dir. The search ends at a linked
-// worktree, whose files no ancestor holds. It never chooses the home directory
-// or the top of the file system.
+// FindRoot returns the root that dir belongs to: the nearest directory upward
+// that is the top of a git repository or worktree, or holds .indexer.toml. With
+// neither, it is the nearest indexed one, else dir. It never chooses the home
+// directory or the top of the file system.
 func FindRoot(dir string, options ...Option) (string, error) {
 	e, err := newEngine(options)
 	if err != nil {
@@ -70,27 +70,16 @@ func FindRoot(dir string, options ...Option) (string, error) {
 	if tooWide(dir) {
 		return "", fmt.Errorf("%s is too wide to index unasked; change to a repository, or name the directory", dir)
 	}
-	gitTop := ""
+	indexed := ""
 	for at := dir; !tooWide(at); at = filepath.Dir(at) {
-		if roots.Of(e.home, at).Exists() {
-			return at, nil
-		}
-		git := filepath.Join(at, ".git")
-		info, err := os.Lstat(git)
-		if err != nil {
-			continue
-		}
-		if gitTop == "" {
-			gitTop = at
-		}
-		if info.Mode().IsRegular() && info.Size() < 4096 {
-			if link, _ := os.ReadFile(git); strings.Contains(string(link), "/worktrees/") {
-				break
+		for _, marker := range []string{".git", ".indexer.toml"} {
+			if _, err := os.Lstat(filepath.Join(at, marker)); err == nil {
+				return at, nil
 			}
 		}
+		if indexed == "" && roots.Of(e.home, at).Exists() {
+			indexed = at
+		}
 	}
-	if gitTop != "" {
-		return gitTop, nil
-	}
-	return dir, nil
+	return cmp.Or(indexed, dir), nil
 }

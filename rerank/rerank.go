@@ -48,6 +48,7 @@ type Candidate struct {
 	StartLine, EndLine   int
 	Position             int    // among the file's fragments, from 0
 	Content              string // empty until it is loaded
+	Commit               string // in a cluster, the one that holds the file as it was published
 	Evidence             Evidence
 
 	Score   float64

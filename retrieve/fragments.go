@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/codeindex-go/indexer/internal/secrets"
 	"github.com/codeindex-go/indexer/internal/tokens"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
 // Fragments cuts ranked candidates down to the result: identical texts become
-// one hit, and the rest are taken in order, within the limit and the budget.
+// one hit, and the rest are taken in order, within the limit and the budget. It masks secrets.
 func Fragments(query Query, ranked Retrieved) Result {
 	query = query.WithDefaults()
 	result := Result{Model: ranked.Model, Total: ranked.Total, Warnings: append([]string{}, ranked.Warnings...)}
@@ -20,12 +21,14 @@ func Fragments(query Query, ranked Retrieved) Result {
 	for i := range ranked.Candidates {
 		c := &ranked.Candidates[i]
 		if first, seen := byText[c.Content]; seen && !query.Files {
-			hits[first].Copies = append(hits[first].Copies, Location{Repo: c.Repo, Path: c.Path, StartLine: c.StartLine})
+			hits[first].Copies = append(hits[first].Copies, Location{Repo: c.Repo, Path: c.Path, StartLine: c.StartLine, Commit: c.Commit})
 			continue
 		}
 		if len(hits) == query.Limit || query.Files && files[fileOf(c)] {
 			continue
 		}
+		text := c.Content
+		mask(c)
 		cost := tokens.Count(c.Content)
 		if query.MaxTokens > 0 {
 			cost++ // the line break, should it be merged with a neighbour
@@ -38,7 +41,7 @@ func Fragments(query Query, ranked Retrieved) Result {
 			}
 		}
 		result.Tokens += cost
-		byText[c.Content], files[fileOf(c)] = len(hits), true
+		byText[text], files[fileOf(c)] = len(hits), true
 		hits = append(hits, hitOf(c, len(hits)))
 	}
 	if query.MaxTokens > 0 {
@@ -57,11 +60,16 @@ type hit struct {
 }
 
 func hitOf(c *rerank.Candidate, rank int) hit {
-	return hit{rank: rank, position: c.Position, Fragment: Fragment{
+	f := Fragment{
 		// Cloned, since a source's strings may be slices of something large.
-		Repo: c.Repo, Path: strings.Clone(c.Path), StartLine: c.StartLine, EndLine: c.EndLine,
+		Repo: c.Repo, Path: strings.Clone(c.Path), StartLine: c.StartLine, EndLine: c.EndLine, Commit: c.Commit,
 		Language: c.Language, Symbol: c.Symbol, Score: c.Score, Content: c.Content, Signals: c.Signals,
-	}}
+		Redacted: secrets.HasMask(c.Content),
+	}
+	if d, ok := c.Ref.(definition); ok {
+		d.describe(&f)
+	}
+	return hit{f, rank, c.Position}
 }
 
 // mergeNeighbours joins hits with only blank lines between them. The result
@@ -82,6 +90,7 @@ func mergeNeighbours(hits []hit) []hit {
 			joined = next
 		}
 		joined.Content = last.Content + strings.Repeat("\n", next.StartLine-last.EndLine) + next.Content
+		joined.Redacted = last.Redacted || next.Redacted
 		joined.StartLine, joined.EndLine, joined.position = last.StartLine, next.EndLine, next.position
 		*last = joined
 	}

@@ -1,23 +1,21 @@
-// Package retrieve defines a search, and runs it over any [Source].
+// Package retrieve defines queries and their results, and answers them.
 //
+// [Verbs] has every kind of query, for an index and a cluster alike.
 // [Search] is three stages, each callable alone: [Retrieve] finds candidates and
 // loads the best, [Rank] orders them, and [Fragments] cuts them to the result.
 package retrieve
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/codeindex-go/indexer/internal/filter"
+	"github.com/codeindex-go/indexer/internal/language"
 	"github.com/codeindex-go/indexer/rerank"
 )
-
-// Searcher answers queries.
-type Searcher interface {
-	Search(ctx context.Context, query Query) (Result, error)
-}
 
 // Mode says which evidence a search uses. The zero Mode is Hybrid.
 type Mode = rerank.Mode
@@ -80,21 +78,33 @@ func (q Query) Validate() error {
 		return fmt.Errorf("%w: it has %d bytes; shorten it to %d", ErrInvalid, len(q.Text), MaxQueryBytes)
 	case q.Limit < 0 || q.Limit > MaxLimit:
 		return fmt.Errorf("%w: %d results were asked for; ask for 1 to %d", ErrInvalid, q.Limit, MaxLimit)
-	case q.MaxTokens < 0:
-		return fmt.Errorf("%w: the token budget is %d; give a positive one", ErrInvalid, q.MaxTokens)
 	}
 	switch q.Mode {
 	case "", Hybrid, Lexical, Semantic, Outline:
 	default:
 		return fmt.Errorf("%w: unknown mode %q; use hybrid, lexical, semantic or outline", ErrInvalid, q.Mode)
 	}
-	if _, err := filter.New(q.Paths, q.Exclude, nil); err != nil {
+	for _, name := range q.Languages {
+		if _, ok := language.Lookup(name); !ok {
+			return fmt.Errorf("%w: unknown language %q; use one of: %s", ErrInvalid, name, strings.Join(language.Names(), ", "))
+		}
+	}
+	if err := cmp.Or(filter.Check(q.Paths), filter.Check(q.Exclude)); err != nil {
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	return checkBudget(q.MaxTokens)
+}
+
+func checkBudget(maxTokens int) error {
+	if maxTokens < 0 {
+		return fmt.Errorf("%w: the token budget is %d; give a positive one", ErrInvalid, maxTokens)
 	}
 	return nil
 }
 
-// WithDefaults returns the query with its Mode and Limit filled in.
+func (q Query) scope() Query { return q }
+
+// WithDefaults returns the query with its Mode and Limit filled in, and its Languages named as results name them.
 func (q Query) WithDefaults() Query {
 	if q.Mode == "" {
 		q.Mode = Hybrid
@@ -105,41 +115,14 @@ func (q Query) WithDefaults() Query {
 			q.Limit = budgetLimit
 		}
 	}
+	var languages []string
+	for _, name := range q.Languages {
+		known, _ := language.Lookup(name)
+		if languages = append(languages, cmp.Or(known, name)); known == "typescript" {
+			languages = append(languages, "tsx")
+		}
+	}
+	slices.Sort(languages)
+	q.Languages = slices.Compact(languages)
 	return q
-}
-
-// Result is the answer to a query. Its slices are never nil.
-type Result struct {
-	Fragments []Fragment `json:"results"`
-	Tokens    int        `json:"tokens"` // an estimate for all the content, erring high
-	Model     string     `json:"model"`  // whose vectors were used, if any
-	Warnings  []string   `json:"warnings"`
-	// Total is how many definitions or references there are, shown or not. A search, being a ranked sample, has none.
-	Total int `json:"total,omitempty"`
-}
-
-// Fragment is whole lines of a file, as they are now.
-type Fragment struct {
-	Repo      string  `json:"repo"` // the root, or the name in a cluster
-	Path      string  `json:"path"` // from the root, with slashes
-	StartLine int     `json:"start_line"`
-	EndLine   int     `json:"end_line"` // inclusive
-	Language  string  `json:"language"`
-	Symbol    string  `json:"symbol"`
-	Score     float64 `json:"score"`
-	Content   string  `json:"content"`
-
-	// Commit is set by a cluster, if the file was published as a commit has it.
-	Commit string `json:"commit,omitempty"`
-
-	Copies  []Location      `json:"copies,omitempty"` // other places that the search found with the same text
-	Signals []rerank.Signal `json:"signals,omitempty"`
-}
-
-// Location is where a fragment starts.
-type Location struct {
-	Repo      string `json:"repo"`
-	Path      string `json:"path"`
-	StartLine int    `json:"start_line"`
-	Commit    string `json:"commit,omitempty"`
 }

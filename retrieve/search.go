@@ -23,7 +23,8 @@ type Retrieved struct {
 	Candidates []rerank.Candidate
 	Model      string
 	Warnings   []string
-	Total      int // see [Result]
+	Total      int  // see [Result]
+	Guess      bool // no candidate is likely to be the answer
 
 	// These become the [rerank.Query]. Mode is the one really used, such as Lexical where there are no vectors.
 	Mode   Mode
@@ -35,20 +36,44 @@ func (r Retrieved) against(query Query) rerank.Query {
 	return rerank.Query{Text: query.Text, Mode: r.Mode, Rarity: r.Rarity, Embed: r.Embed, Explain: query.Explain}
 }
 
+// Search searches the query's Repos, or all, as one corpus, so that scores compare.
+func (v Verbs) Search(ctx context.Context, query Query) (Result, error) {
+	return run(ctx, v, query.WithDefaults(), func(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {
+		ranked, err := acrossModels(ctx, corpus, query, func(source Source) (Retrieved, error) {
+			return retrieveAndRank(ctx, source, v.reranker, query)
+		})
+		return Fragments(query, ranked), len(ranked.Candidates) > 0 && !ranked.Guess, err
+	})
+}
+
 // Search runs the three stages. A nil reranker is the built-in one.
 func Search(ctx context.Context, source Source, reranker rerank.Reranker, query Query) (Result, error) {
-	found, err := Retrieve(ctx, source, query)
+	ranked, err := retrieveAndRank(ctx, source, reranker, query)
 	if err != nil {
 		return Result{}, err
 	}
-	if found, err = Rank(ctx, reranker, query, found); err != nil {
-		return Result{}, err
-	}
-	return Fragments(query, found), nil
+	return Fragments(query, ranked), nil
 }
 
-// Retrieve finds candidates, and loads and verifies the most promising.
+func retrieveAndRank(ctx context.Context, source Source, reranker rerank.Reranker, query Query) (Retrieved, error) {
+	found, err := shortlist(ctx, source, query)
+	if err != nil {
+		return Retrieved{}, err
+	}
+	if reranker != nil { // the built-in one sends nothing anywhere, so only its winners need masking
+		maskAll(found.Candidates)
+	}
+	return Rank(ctx, reranker, query, found)
+}
+
+// Retrieve finds candidates, and loads and verifies the most promising. Their secrets are masked.
 func Retrieve(ctx context.Context, source Source, query Query) (Retrieved, error) {
+	found, err := shortlist(ctx, source, query)
+	maskAll(found.Candidates)
+	return found, err
+}
+
+func shortlist(ctx context.Context, source Source, query Query) (Retrieved, error) {
 	if err := query.Validate(); err != nil {
 		return Retrieved{}, err
 	}
@@ -89,7 +114,7 @@ func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retr
 	}
 	found.Candidates = ranked
 	if len(ranked) > guesses && found.Rarity != nil && !ranking.Answered(against, ranked) {
-		found.Candidates = ranked[:guesses]
+		found.Candidates, found.Guess = ranked[:guesses], true
 		found.Warnings = append(found.Warnings, "no code holds much of this query, so these few results are guesses; try other words, or the semantic mode")
 	}
 	return found, nil

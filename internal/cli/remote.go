@@ -3,10 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
-	"github.com/codeindex-go/indexer/chunker"
 	"github.com/codeindex-go/indexer/cluster"
 	"github.com/codeindex-go/indexer/internal/mcp"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -59,40 +56,11 @@ func (a *app) serveRemoteMCP(ctx context.Context, config mcp.Config, url remoteF
 	return errors.Join(mcp.Serve(ctx, config, a.stdin, a.stdout), c.Close())
 }
 
-// remoteBackend is a cluster that also takes the aliases of languages, which only the chunker knows.
+// remoteBackend is a cluster that says why it lists no skipped files.
 type remoteBackend struct{ *cluster.Cluster }
 
 var errNoSkipped = errors.New("a cluster does not know which files were left out; run `indexer status --skipped` in a checkout")
 
 func (remoteBackend) Skipped(context.Context, string) ([]retrieve.SkippedFile, error) {
 	return nil, errNoSkipped
-}
-
-func (b remoteBackend) Search(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return byLanguage(ctx, query, b.Cluster.Search)
-}
-
-func (b remoteBackend) Definitions(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return byLanguage(ctx, query, b.Cluster.Definitions)
-}
-
-func (b remoteBackend) References(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return byLanguage(ctx, query, b.Cluster.References)
-}
-
-func (b remoteBackend) Similar(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return byLanguage(ctx, query, b.Cluster.Similar)
-}
-
-func byLanguage(ctx context.Context, query retrieve.Query, find func(context.Context, retrieve.Query) (retrieve.Result, error)) (retrieve.Result, error) {
-	asked := query.Languages
-	query.Languages = nil
-	for _, name := range asked {
-		language, ok := chunker.Lookup(name)
-		if !ok {
-			return retrieve.Result{}, fmt.Errorf("%w: unknown language %q; use one of: %s", retrieve.ErrInvalid, name, strings.Join(chunker.Languages(), ", "))
-		}
-		query.Languages = append(query.Languages, language)
-	}
-	return find(ctx, query)
 }

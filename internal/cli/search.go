@@ -2,7 +2,9 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/codeindex-go/indexer/chunker"
+	"github.com/codeindex-go/indexer/internal/filter"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -52,10 +55,8 @@ func (q *queryCommand) run(command *cobra.Command, args []string) error {
 	if err := q.query.Validate(); err != nil {
 		return err
 	}
-	for _, name := range q.query.Languages {
-		if _, ok := chunker.Lookup(name); !ok {
-			return usagef("unknown language %q; use one of: %s", name, strings.Join(chunker.Languages(), ", "))
-		}
+	if err := q.checkGlobs(slices.Concat(q.query.Paths, q.query.Exclude)); err != nil {
+		return err
 	}
 	if q.deadline > 0 {
 		q.wanted = q.query.Text
@@ -136,4 +137,23 @@ func (a *app) similarCommand() *cobra.Command {
 		Example: "  indexer similar src/upload.go:42",
 		Args:    cobra.ExactArgs(1),
 	})
+}
+
+// checkGlobs refuses an unclosed bracket, unless a real name has it.
+func (s *scope) checkGlobs(patterns []string) error {
+	if s.all || s.remote != "" {
+		return nil // only the query can tell
+	}
+	for _, pattern := range patterns {
+		if _, asGlob := filter.New([]string{pattern}, nil, nil); asGlob == nil {
+			continue
+		}
+		root, _ := rootOf(s.repos)
+		places := append([]string{".", root}, s.repos...)
+		resolved := filter.Resolve([]string{pattern}, func(name filter.Probe) bool { return slices.ContainsFunc(places, name.OnDisk) })
+		if _, err := filter.New(resolved, nil, nil); err != nil && !filepath.IsAbs(pattern) {
+			return fmt.Errorf("%w: %w", retrieve.ErrInvalid, err)
+		}
+	}
+	return nil
 }

@@ -84,7 +84,7 @@ func (s *server) addTools(life context.Context, protocol *sdk.Server) {
 			"It returns no code, so it is a cheap way to learn a layout and choose which lines to read.",
 		s.outline)
 	addTool(t, "definition", "Find a definition",
-		"Get the code that defines a function, method, type or constant whose name you know, with its doc comment. "+
+		"Get the whole definition of a function, method, type or constant whose name you know, with its doc comment; of a large type, its head and members. "+
 			"If several things have the name, all are counted; qualify it (Server.Close) to choose.",
 		func(ctx context.Context, in nameArgs) (retrieve.Result, string, error) {
 			return s.find(ctx, s.Backend.Definitions, s.filtered(in.Name, in.filterArgs))

@@ -98,6 +98,9 @@ func (s Style) Result(result retrieve.Result) string {
 		if f.Symbol != "" {
 			out.WriteString("  " + s.paint(bold, SafeLine(f.Symbol)))
 		}
+		if f.Redacted {
+			out.WriteString(s.paint(dim, "  (a secret is masked)"))
+		}
 		out.WriteString(s.paint(dim, at(f.Commit)) + "\n")
 		for _, other := range f.Copies {
 			out.WriteString(s.paint(dim, fmt.Sprintf("  also at %s:%d%s", s.path(other.Repo, other.Path), other.StartLine, at(other.Commit))) + "\n")
@@ -107,6 +110,7 @@ func (s Style) Result(result retrieve.Result) string {
 		}
 		if !s.HeadersOnly {
 			s.writeCode(&out, f)
+			s.writeRest(&out, f)
 		}
 	}
 	if result.Total > 0 {
@@ -144,18 +148,31 @@ func (s Style) writeCode(out *strings.Builder, f retrieve.Fragment) {
 	}
 }
 
+// writeRest says where a definition goes on, and lists a large type's members.
+func (s Style) writeRest(out *strings.Builder, f retrieve.Fragment) {
+	if f.ContinuesAt == 0 {
+		return
+	}
+	rest := fmt.Sprintf("... continues at %s:%d-%d", s.path(f.Repo, f.Path), f.ContinuesAt, f.LastLine)
+	if len(f.Members) > 0 {
+		rest += ", with these members:"
+	}
+	out.WriteString(s.paint(dim, rest) + "\n")
+	s.writeSymbols(out, f.Members)
+}
+
+func (s Style) writeSymbols(out *strings.Builder, symbols []retrieve.Symbol) {
+	for _, symbol := range symbols {
+		fmt.Fprintf(out, "  %s %s\n", s.paint(dim, fmt.Sprintf("%d-%d %s", symbol.StartLine, symbol.EndLine, symbol.Kind)), SafeLine(symbol.Qualified()))
+	}
+}
+
 // Outlines writes each file's symbols under its path.
 func (s Style) Outlines(outlines retrieve.Outlines) string {
 	var out strings.Builder
 	for _, file := range outlines.Files {
 		out.WriteString(s.paint(magenta, s.path(outlines.Repo, file.Path)) + "\n")
-		for _, symbol := range file.Symbols {
-			name := symbol.Name
-			if symbol.Parent != "" {
-				name = symbol.Parent + "." + name
-			}
-			fmt.Fprintf(&out, "  %s %s\n", s.paint(dim, fmt.Sprintf("%d-%d %s", symbol.StartLine, symbol.EndLine, symbol.Kind)), SafeLine(name))
-		}
+		s.writeSymbols(&out, file.Symbols)
 	}
 	if outlines.Omitted > 0 {
 		fmt.Fprintf(&out, "\n%d more symbols are not shown\n", outlines.Omitted)

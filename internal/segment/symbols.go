@@ -9,8 +9,11 @@ import (
 
 // Symbol is something that a file defines or declares.
 type Symbol struct {
-	Name, Kind, Parent string
-	StartLine, EndLine int
+	Name      string `json:"name"`
+	Kind      string `json:"kind"`
+	Parent    string `json:"parent,omitempty"`
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
 }
 
 // IsMajor reports whether the symbol is a unit of code, such as a function or a type.

@@ -72,7 +72,7 @@ func (s *scan) appendBest(candidates []rerank.Candidate, f file, rows []rerank.M
 	}
 	slices.Sort(chosen)
 	for _, row := range slices.Compact(chosen) {
-		c := f.candidate(row)
+		c := f.Span(row, row+1)
 		c.Evidence, c.Evidence.Match = found, rows[row]
 		candidates = append(candidates, c)
 	}

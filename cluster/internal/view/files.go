@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/segment"
+	"github.com/codeindex-go/indexer/internal/symbols"
 	"github.com/codeindex-go/indexer/internal/terms"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -36,28 +35,35 @@ func encoded(query rest.Object) json.RawMessage {
 	return data
 }
 
-// explainNone adds why nothing was found: the filters if no file passes them, else otherwise, unless that is empty.
-func (s *selection) explainNone(ctx context.Context, warnings []string, otherwise string) ([]string, error) {
-	if s.filtered {
-		found, err := rest.One[struct{}](ctx, s.store.Client, s.scope.Search(s.store.Files, schema.Count(s.filter)))
-		if err != nil {
-			return nil, err
-		}
-		if found.Hits.Total.Value == 0 {
-			otherwise = "no published file passes the filters; paths are relative to the repository's root"
-		}
-	}
-	if otherwise == "" {
-		return warnings, nil
-	}
-	return append(warnings, otherwise), nil
-}
-
 // file is a file's document.
 type file struct {
 	*schema.Record
 	head    *heads.Head
 	vectors []byte // row after row; empty if they were not asked for, or there are none
+	name    string // that it was found by
+}
+
+func asFiles(files []file) []retrieve.File {
+	all := make([]retrieve.File, len(files))
+	for i, f := range files {
+		all[i] = f
+	}
+	return all
+}
+
+func (f file) Len() int { return f.Rows() }
+
+func (f file) Symbols() []retrieve.Symbol { return f.Segment.Symbols(0) }
+
+func (f file) Holding() (holding, defining []int) {
+	spelling, _ := symbols.Spelling(f.name)
+	for _, p := range f.postings(spelling, postings.MaxCount) {
+		holding = append(holding, p.Document())
+	}
+	for _, p := range f.postings(terms.Whole(f.name), postings.Names) {
+		defining = append(defining, p.Document())
+	}
+	return holding, defining
 }
 
 // files runs a search that selects the field record. It also returns the whole reply.
@@ -87,72 +93,18 @@ func (f file) postings(term terms.Term, use postings.Use) []postings.Posting {
 	return slices.DeleteFunc(f.Postings.Decode(nil, f.Postings.Find(term)), func(p postings.Posting) bool { return p.Use()&use == 0 })
 }
 
-// ref is what it takes to load a candidate's text and check it.
-type ref struct {
-	head *heads.Head
-	id   string
-	hash uint64
-}
-
-func (f file) candidate(row int) rerank.Candidate {
-	fragment := f.Fragment(row)
-	return rerank.Candidate{
-		Repo: f.head.Name, Path: f.Path, Language: f.Language, Position: row,
-		Symbol: fragment.Symbol, Kind: fragment.Kind, StartLine: fragment.StartLine, EndLine: fragment.EndLine,
-		Ref: &ref{f.head, f.FragmentID(f.head.ID, row), f.Hash(row)},
-	}
-}
-
-// Load fails if a text is missing. [Reader.Read] then finds out whether it was collected meanwhile.
-func (v *View) Load(ctx context.Context, candidates []rerank.Candidate) (loaded []rerank.Candidate, warnings []string, err error) {
-	loaded, missing, err := v.load(ctx, candidates)
-	if err == nil && len(missing) > 0 {
-		err = schema.Damaged("a fragment of %s in %s is missing or altered", missing[0].Path, missing[0].Repo)
-	}
-	return loaded, nil, err
-}
-
-// LoadLate loads candidates of a view that may have been collected since.
-func (r *Reader) LoadLate(ctx context.Context, candidates []rerank.Candidate) (loaded []rerank.Candidate, warnings []string, err error) {
-	loaded, missing, err := r.load(ctx, candidates)
-	if len(missing) > 0 {
-		warnings = []string{fmt.Sprintf("left out, as no longer in the cluster: %d fragments, such as %s:%d; search again", len(missing), missing[0].Path, missing[0].StartLine)}
-	}
-	return loaded, warnings, err
-}
-
-const loadedAtOnce = 1000
-
-func (r *Reader) load(ctx context.Context, candidates []rerank.Candidate) (loaded, missing []rerank.Candidate, err error) {
-	for batch := range slices.Chunk(candidates, loadedAtOnce) {
-		var ids []string
-		owners := map[*heads.Head]bool{}
-		for _, c := range batch {
-			at, ok := c.Ref.(*ref)
-			if !ok {
-				return nil, nil, fmt.Errorf("the candidate at %s:%d did not come from a cluster", c.Path, c.StartLine)
-			}
-			ids, owners[at.head] = append(ids, at.id), true
+func (f file) Span(first, end int) rerank.Candidate {
+	at := &ref{head: f.head}
+	c := rerank.Candidate{Repo: f.head.Name, Path: f.Path, Language: f.Language, Commit: f.head.CommitOf(f.Path), Position: first, Ref: at}
+	for row := first; row < end; row++ {
+		fragment := f.Fragment(row)
+		if row == first {
+			c.Symbol, c.Kind, c.StartLine, c.EndLine = fragment.Symbol, fragment.Kind, fragment.StartLine, fragment.StartLine
 		}
-		found, err := rest.One[schema.Hit](ctx, r.Store.Client, heads.NewScope(byName(owners), nil, nil).Search(r.Store.Fragments, rest.Object{
-			"query": rest.Object{"ids": rest.Object{"values": ids}}, "size": len(ids), "_source": "text", "track_total_hits": false,
-		}))
-		if err != nil {
-			return nil, nil, err
-		}
-		texts := map[string]string{}
-		for _, hit := range found.Hits.Hits {
-			texts[hit.ID] = schema.Unescape(hit.Source.Text)
-		}
-		for i, c := range batch {
-			if c.Content = texts[ids[i]]; segment.TextHash([]byte(c.Content)) == c.Ref.(*ref).hash {
-				loaded = append(loaded, c)
-			} else {
-				missing = append(missing, c)
-			}
-		}
+		at.pieces = append(at.pieces, piece{f.FragmentID(f.head.ID, row), f.Hash(row), max(fragment.StartLine-c.EndLine, 0)})
+		c.EndLine = fragment.EndLine
 	}
-	return loaded, missing, nil
+	return c
 }
 
 func byName(set map[*heads.Head]bool) []*heads.Head {

@@ -8,149 +8,87 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
-	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/query"
-	"github.com/codeindex-go/indexer/internal/ranking"
-	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/internal/symbols"
 	"github.com/codeindex-go/indexer/internal/terms"
-	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// Each file and fragment that is looked through crosses the network.
+// Each file that is looked through crosses the network, and each name that is counted is a search.
 const (
-	mostFiles      = 1000
-	mostReferences = 5000
+	mostFiles = 1000
+	mostNames = 400
 )
 
-// holders returns the files that match, source code first, and a warning if there are more. Those that match likely come before all.
-func (s *selection) holders(ctx context.Context, match any, likely sum) (files []file, warnings []string, err error) {
+// Holders implements [retrieve.Corpus].
+func (v *View) Holders(ctx context.Context, q retrieve.Query, name string, defined bool) ([]retrieve.File, error) {
+	q, err := v.resolvePaths(ctx, v.heads, q)
+	if err != nil {
+		return nil, err
+	}
+	spelling, _ := symbols.Spelling(name) // no file holds the zero term
+	match := inText(spelling)
+	var likely sum // files that come first, should there be too many
+	if defined {
+		match = rest.Terms("marks", []string{schema.DefinesMajor.Of(terms.Whole(name)), schema.DefinesMinor.Of(terms.Whole(name))})
+		if qualifier := symbols.ParseName(q.Text).Qualifier(); qualifier != "" {
+			for _, mark := range []schema.Mark{schema.DefinesMajor, schema.InSymbol, schema.IsFileName, schema.InDirectory} {
+				likely.add("marks", mark.Of(terms.Whole(qualifier)), 1)
+			}
+		}
+	}
+	s := v.selectionOf(v.heads, q)
 	body := schema.Select(rest.Object{"bool": rest.Object{"filter": []any{match, s.filter}, "should": rest.Any(likely)}}, mostFiles, "record")
 	body["sort"], body["track_total_hits"] = []string{"_score", "role", "path", "file"}, true
 	files, found, err := s.files(ctx, body)
 	if total := found.Hits.Total.Value; total > len(files) {
-		warnings = []string{fmt.Sprintf("the total is of the first %d of %d files that may hold the name; narrow the search by repository or path", len(files), total)}
+		v.note("the total is of the first %d of %d files that may hold the name; narrow the search by repository or path", len(files), total)
 	}
-	return files, warnings, err
+	if len(files) == 0 {
+		v.note("a cluster lacks the files that its publishers' indexes leave out, such as generated tables; `indexer status --skipped` in a checkout lists them")
+	}
+	for i := range files {
+		files[i].name = name
+	}
+	return asFiles(files), err
 }
 
-func (f file) definer(bare string) symbols.File {
-	return symbols.File{Path: f.Path, Segment: f.Segment, Naming: f.postings(terms.Whole(bare), postings.Names)}
+// Usage implements [retrieve.Corpus]. An index also reads files to tell real uses from chance words; that would cost too much here.
+func (v *View) Usage(ctx context.Context, among []retrieve.File, names []string, rough bool) ([]retrieve.Usage, error) {
+	usage := make([]retrieve.Usage, len(names))
+	if rough || len(names) == 0 {
+		return usage, nil
+	}
+	head := among[0].(file).head
+	spellings, users := make([]terms.Term, min(len(names), mostNames)), termCounts{v.Store.Files, head.Files, map[terms.Term]int{}}
+	for i := range spellings {
+		spellings[i], _ = symbols.Spelling(names[i])
+	}
+	err := v.count(ctx, v.scopeOf([]*heads.Head{head}), inText, slices.Compact(slices.Sorted(slices.Values(spellings))), users)
+	for i, spelling := range spellings {
+		usage[i].Users = float64(users.holders[spelling])
+	}
+	return usage, err
 }
 
-// Definitions finds where a name is defined.
-func (v *View) Definitions(ctx context.Context, q retrieve.Query) (found retrieve.Retrieved, err error) {
-	qualifier, bare := symbols.Split(q.Text)
-	var likely sum
-	if qualifier != "" {
-		for _, mark := range []schema.Mark{schema.DefinesMajor, schema.InSymbol, schema.IsFileName, schema.InDirectory} {
-			likely.add("marks", mark.Of(terms.Whole(segment.BareName(qualifier))), 1)
-		}
+// WhyNone implements [retrieve.Corpus].
+func (v *View) WhyNone(ctx context.Context, q retrieve.Query) (string, error) {
+	if len(v.heads) == 0 {
+		return "there is no repository to search: " + listed(nil), nil
 	}
-	s, term := v.selectionOf(v.heads, q), terms.Whole(bare)
-	files, warnings, err := s.holders(ctx, rest.Terms("marks", []string{schema.DefinesMajor.Of(term), schema.DefinesMinor.Of(term)}), likely)
-	if err != nil {
-		return found, err
-	}
-	definitions := symbols.Definitions{Name: q.Text}
-	for _, f := range files {
-		if definer := f.definer(bare); len(definer.Naming) > 0 {
-			definitions.Add(definer, f.candidate)
-		}
-	}
-	all, exact := definitions.Best()
-	if found.Total, found.Warnings = len(all), warnings; len(all) == 0 {
-		found.Warnings, err = s.explainNone(ctx, warnings, fmt.Sprintf("nothing is defined as %q; a search finds it in other forms", q.Text))
-		return found, err
-	}
-	if !exact {
-		found.Warnings = append(found.Warnings, fmt.Sprintf("nothing is defined as exactly %q; these are the nearest names", q.Text))
-	}
-	found.Candidates, _, err = v.Load(ctx, all[:min(len(all), 2*q.Limit)])
-	return found, err
-}
-
-// References finds the fragments that use a name.
-func (v *View) References(ctx context.Context, q retrieve.Query) (found retrieve.Retrieved, err error) {
-	_, bare := symbols.Split(q.Text)
-	spelling, _ := symbols.Spelling(bare) // no file holds the zero term
+	q, err := v.resolvePaths(ctx, v.heads, q)
 	s := v.selectionOf(v.heads, q)
-	files, warnings, err := s.holders(ctx, inText(spelling), nil)
-	if err != nil {
-		return found, err
+	if err != nil || !s.filtered {
+		return "", err
 	}
-	var mentions []rerank.Candidate
-	for _, f := range files {
-		mentions = append(mentions, f.mentions(bare, spelling)...)
+	found, err := rest.One[struct{}](ctx, s.store.Client, s.scope.Search(s.store.Files, schema.Count(s.filter)))
+	if err != nil || found.Hits.Total.Value > 0 {
+		return "", err
 	}
-	if len(mentions) > mostReferences {
-		warnings = append(warnings, fmt.Sprintf("the total is of the first %d of %d fragments that may hold the name; narrow the search by repository or path", mostReferences, len(mentions)))
-		mentions = mentions[:mostReferences]
-	}
-	if found.Candidates, _, err = v.Load(ctx, mentions); err != nil {
-		return found, err
-	}
-	found.Candidates = slices.DeleteFunc(found.Candidates, func(c rerank.Candidate) bool { return !symbols.Uses(c, q.Text) })
-	if found.Total = len(found.Candidates); found.Total == 0 {
-		found.Warnings, err = s.explainNone(ctx, warnings, fmt.Sprintf("nothing uses exactly the name %q; a search finds it in other forms", bare))
-		return found, err
-	}
-	warnings = append(warnings, fmt.Sprintf("matched by the name %q alone: other things of that name, comments and strings are included", bare))
-	found.Warnings = warnings
-	return found, nil
+	return "no published file passes the filters; paths are relative to the repository's root", nil
 }
 
-// mentions returns the fragments that may hold a name. Evidence.Defines is how often each defines it.
-func (f file) mentions(bare string, spelling terms.Term) (found []rerank.Candidate) {
-	definitions := map[int]float32{}
-	if definer := f.definer(bare); len(definer.Naming) > 0 {
-		for _, symbol := range f.Symbols(0) {
-			if segment.BareName(symbol.Name) == bare {
-				definitions[definer.DeclaredAt(symbol)]++
-			}
-		}
+func (v *View) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(v.notes, note) {
+		v.notes = append(v.notes, note)
 	}
-	for _, p := range f.postings(spelling, postings.MaxCount) {
-		c := f.candidate(p.Document())
-		c.Score, c.Evidence.Defines = 1, definitions[p.Document()]
-		found = append(found, c)
-	}
-	return found
-}
-
-// Similar finds code like the fragment at PATH:LINE.
-func (v *View) Similar(ctx context.Context, q retrieve.Query) (found retrieve.Retrieved, err error) {
-	name, line, err := query.Place(q.Text)
-	if err != nil {
-		return found, fmt.Errorf("%w: %w", retrieve.ErrInvalid, err)
-	}
-	at, err := v.locate(ctx, name)
-	switch {
-	case err != nil:
-		return found, err
-	case at.Record == nil:
-		return found, fmt.Errorf("%w: %s is a directory; name a file", retrieve.ErrInvalid, name)
-	case at.Rows() == 0 || line > at.Fragment(at.Rows()-1).EndLine:
-		return found, fmt.Errorf("%w: %s has no code at or after line %d", retrieve.ErrInvalid, at.Path, line)
-	}
-	origin, _, err := v.Load(ctx, []rerank.Candidate{at.candidate(at.RowAt(0, line))})
-	if err != nil {
-		return found, err
-	}
-	sameModel := slices.DeleteFunc(slices.Clone(v.heads), func(other *heads.Head) bool { return !other.Model.Same(at.head.Model) })
-	q.Text, q.Mode = origin[0].Content, retrieve.Hybrid
-	sources, warnings, err := v.sources(ctx, sameModel, q)
-	if err != nil {
-		return found, err
-	}
-	if found, err = sources[0].Candidates(ctx, q); err != nil {
-		return found, err
-	}
-	if found.Warnings = append(warnings, found.Warnings...); len(sameModel) < len(v.heads) {
-		found.Warnings = append(found.Warnings, "repositories that are published with another model were left out")
-	}
-	others := ranking.Alike(origin[0], found.Candidates)
-	found.Candidates, _, err = v.Load(ctx, others[:min(len(others), 3*q.Limit)])
-	return found, err
 }

@@ -20,14 +20,14 @@ func (s *scan) weigh(ctx context.Context, corpus evidence.Corpus) error {
 	inFiles := map[terms.Term]int{}
 	inRows := map[terms.Term]int{}
 	if len(s.Terms) > evidence.MostTerms {
-		if err := s.count(ctx, s.scope, s.holds, s.hashes(), census{s.Store.Fragments, corpus.Rows, inRows}); err != nil {
+		if err := s.count(ctx, s.scope, s.holds, s.hashes(), termCounts{s.Store.Fragments, corpus.Rows, inRows}); err != nil {
 			return err
 		}
 		s.Select(s.query.Terms, evidence.MostTerms, func(term terms.Term) float32 {
 			return evidence.RarityOf(inRows[term], corpus.Rows) * float32(min(inRows[term], 1))
 		})
 	}
-	err := s.count(ctx, s.scope, s.holds, s.hashes(), census{s.Store.Fragments, corpus.Rows, inRows}, census{s.Store.Files, corpus.Files, inFiles})
+	err := s.count(ctx, s.scope, s.holds, s.hashes(), termCounts{s.Store.Fragments, corpus.Rows, inRows}, termCounts{s.Store.Files, corpus.Files, inFiles})
 	s.Weigh(corpus, func(i int) (rows, files int) { return inRows[s.Terms[i].Hash], inFiles[s.Terms[i].Hash] })
 	return err
 }
@@ -49,16 +49,16 @@ func (s *scan) holds(term terms.Term) any {
 
 func inText(term terms.Term) any { return rest.Term("terms", schema.Token(term)) }
 
-// census is how many of a scope's documents in one index hold each term.
-type census struct {
+// termCounts is how many of a scope's documents in one index hold each term.
+type termCounts struct {
 	index   string
 	total   int
 	holders map[terms.Term]int
 }
 
-// count fills in the terms that each census lacks. A wide scope takes its share
+// count fills in the terms that each termCounts lacks. A wide scope takes its share
 // of the whole index, whose counts Lucene has ready.
-func (v *View) count(ctx context.Context, scope *heads.Scope, holds func(terms.Term) any, wanted []terms.Term, censuses ...census) error {
+func (v *View) count(ctx context.Context, scope *heads.Scope, holds func(terms.Term) any, wanted []terms.Term, counts ...termCounts) error {
 	within := func(query any) any { return query }
 	if !scope.Wide() {
 		filter := encoded(scope.Filter())
@@ -66,7 +66,7 @@ func (v *View) count(ctx context.Context, scope *heads.Scope, holds func(terms.T
 	}
 	var searches []rest.Search
 	var store []func(count int)
-	for _, c := range censuses {
+	for _, c := range counts {
 		whole := c.total
 		if scope.Wide() {
 			searches = append(searches, scope.Search(c.index, schema.Count(below(""))))

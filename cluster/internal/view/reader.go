@@ -11,34 +11,47 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
 // Reader is safe for concurrent use.
 type Reader struct {
-	Store    schema.Store
-	Models   *Models
-	Reranker rerank.Reranker
-	Only     []string // the repositories that it sees; empty for all
+	Store  schema.Store
+	Models *Models
+	Only   []string // the repositories that it sees; empty for all
 
 	cache heads.Cache
 }
 
-// View is one query's hold on some repositories.
+// View is one query's hold on some repositories. It meets [retrieve.Corpus].
 type View struct {
 	*Reader
 	heads    []*heads.Head // in order of name
 	all      []*heads.Head // nil unless they had to be listed
 	suspects []string
+	notes    []string // for the user
 }
 
 // mostNamed is how many heads are asked for by name rather than taken from the list of all.
 const mostNamed = 32
 
-// Read calls do with the current version of some repositories, or of all. It
+// Read is a [retrieve.Reader].
+func (r *Reader) Read(ctx context.Context, query retrieve.Query, use func(context.Context, retrieve.Corpus) (bool, error)) (warnings []string, err error) {
+	if len(query.Buffers) > 0 {
+		return nil, fmt.Errorf("%w: a cluster cannot search unsaved buffers; leave them out, or search a local index", retrieve.ErrInvalid)
+	}
+	err = r.read(ctx, query.Repos, func(v *View) error {
+		v.notes = nil
+		_, err := use(ctx, v)
+		warnings = v.notes
+		return err
+	})
+	return warnings, err
+}
+
+// read calls do with the current version of some repositories, or of all. It
 // does so again if a publisher or a collection may have disturbed the result.
-func (r *Reader) Read(ctx context.Context, names []string, do func(*View) error) error {
+func (r *Reader) read(ctx context.Context, names []string, do func(*View) error) error {
 	const mostTries = 20
 	v, err := r.open(ctx, names)
 	for try := 1; err == nil; try++ {
@@ -167,20 +180,4 @@ func some(known []*heads.Head) string {
 
 func (v *View) scopeOf(some []*heads.Head) *heads.Scope {
 	return heads.NewScope(some, v.all, v.suspects)
-}
-
-// Result cuts ranked candidates down to the result, and names their commits.
-func (v *View) Result(query retrieve.Query, ranked retrieve.Retrieved) retrieve.Result {
-	result := retrieve.Fragments(query, ranked)
-	for i := range result.Fragments {
-		f := &result.Fragments[i]
-		f.Commit = find(v.heads, f.Repo).CommitOf(f.Path)
-		for j, other := range f.Copies {
-			f.Copies[j].Commit = find(v.heads, other.Repo).CommitOf(other.Path)
-		}
-	}
-	if len(v.heads) == 0 {
-		result.Warnings = append(result.Warnings, "there is no repository to search: "+listed(nil))
-	}
-	return result
 }

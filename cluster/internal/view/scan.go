@@ -35,6 +35,9 @@ type scan struct {
 }
 
 func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrieve.Retrieved, err error) {
+	if q, err = s.resolvePaths(ctx, s.heads, q); err != nil {
+		return found, err
+	}
 	sc := &scan{source: s, selection: s.selectionOf(s.members, q), query: query.Parse(q.Text), mode: q.Mode, limit: max(q.Limit, leastDepth)}
 	if sc.depth = evidence.Depth(sc.query.Kind, sc.limit); s.vector == nil && usesVectors(q.Mode) {
 		sc.mode = retrieve.Lexical
@@ -73,9 +76,7 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 		return found, err
 	}
 	found.Rarity = sc.ByWord()
-	if found.Candidates, err = sc.examine(ctx, append(byTerms, byVector...)); err == nil && len(found.Candidates) == 0 {
-		found.Warnings, err = sc.explainNone(ctx, found.Warnings, "")
-	}
+	found.Candidates, err = sc.examine(ctx, append(byTerms, byVector...))
 	return found, err
 }
 

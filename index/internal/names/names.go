@@ -1,10 +1,11 @@
-// Package names answers questions about symbols from the postings of their
-// names. Its functions panic on damage, for blockfile.Guard to catch.
+// Package names finds files by the names that they hold, from the postings.
+// Its functions panic on damage, for blockfile.Guard to catch.
 package names
 
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/codeindex-go/indexer/index/internal/scan"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
@@ -17,103 +18,111 @@ import (
 	"github.com/codeindex-go/indexer/rerank"
 )
 
-// occurrence is the fragments of one file that hold a term.
-type occurrence struct {
-	snap     *snapshot.Snapshot
-	part     *snapshot.Part
-	file     int
-	entry    int
-	role     role.Role
-	postings []postings.Posting
+// File is an indexed file of a snapshot. It meets retrieve.File.
+type File struct {
+	Snapshot *snapshot.Snapshot
+	ID       int
+
+	segment           *segment.Segment
+	entry, first, end int
+	role              role.Role
+	holding, defining []int
+	ref               *scan.FileRef
 }
 
-// occurrences returns the files with a posting that has any of the bits in use: source code first, then by path.
-func occurrences(snapshots []*snapshot.Snapshot, f *filter.Filter, term terms.Term, use postings.Use) []occurrence {
-	var found []occurrence
-	var holders []int
-	for _, snap := range snapshots {
-		for i, scope := range snap.Scopes(f) {
-			part := &snap.Parts[i]
-			table, owners := part.Segment.Postings, part.Segment.Owners()
-			list := slices.DeleteFunc(table.Decode(nil, table.Find(term)), func(p postings.Posting) bool {
-				return p.Use()&use == 0 || !scope.Rows.Has(p.Document())
-			})
-			for len(list) > 0 {
-				entry, n := owners[list[0].Document()], 1
-				for n < len(list) && owners[list[n].Document()] == entry {
-					n++
-				}
-				holders = snap.AppendHolders(holders[:0], part.ID, int(entry))
-				for _, id := range holders {
-					if f.Admits(snap.Path(id), snap.Language(id)) {
-						found = append(found, occurrence{snap, part, id, int(entry), role.Of(snap.Path(id)), list[:n]})
-					}
-				}
-				list = list[n:]
-			}
-		}
+func newFile(snap *snapshot.Snapshot, id int, seg *segment.Segment, entry int) *File {
+	f := &File{Snapshot: snap, ID: id, segment: seg, entry: entry}
+	f.first, f.end = seg.RowsOf(entry)
+	return f
+}
+
+// Len returns the number of fragments.
+func (f *File) Len() int { return f.end - f.first }
+
+// Symbols returns the symbols in source order.
+func (f *File) Symbols() []segment.Symbol { return f.segment.Symbols(f.entry) }
+
+// Holding returns the fragments that may hold the name which found the file, and those that define it.
+func (f *File) Holding() (holding, defining []int) { return f.holding, f.defining }
+
+// Span describes the fragments from first up to end.
+func (f *File) Span(first, end int) rerank.Candidate {
+	if f.ref == nil {
+		f.ref = scan.NewFileRef(f.Snapshot, f.ID)
 	}
-	slices.SortFunc(found, func(a, b occurrence) int {
-		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.snap.Root, b.snap.Root), cmp.Compare(a.snap.Path(a.file), b.snap.Path(b.file)))
-	})
-	return found
-}
-
-func (o occurrence) candidate(ref *scan.FileRef, row int) rerank.Candidate {
-	seg := o.part.Segment
-	c := scan.Candidate(o.snap, o.file, ref, seg.Fragment(row), seg.Hash(row))
-	first, _ := seg.RowsOf(o.entry)
-	c.Position = row - first
+	if first >= end {
+		return scan.Candidate(f.Snapshot, f.ID, f.ref, segment.Fragment{}, 0)
+	}
+	c := scan.Candidate(f.Snapshot, f.ID, f.ref, f.segment.Fragment(f.first+first), f.segment.Hash(f.first+first))
+	c.Position = first
+	ref := c.Ref.(*scan.Ref)
+	for row := f.first + first + 1; row < f.first+end; row++ {
+		next := f.segment.Fragment(row)
+		c.EndLine = next.EndLine
+		ref.Rest = append(ref.Rest, scan.Piece{StartByte: next.StartByte, EndByte: next.EndByte, Hash: f.segment.Hash(row)})
+	}
 	return c
 }
 
-// definer takes an occurrence of the postings that name something.
-func (o occurrence) definer() symbols.File {
-	return symbols.File{Path: o.snap.Path(o.file), Segment: o.part.Segment, Entry: o.entry, Naming: o.postings}
+// At returns the indexed file at a path, or else those below it.
+func At(snap *snapshot.Snapshot, path string) (files []*File, single bool) {
+	add := func(id int) {
+		if file := snap.File(id); file.Indexed() {
+			files = append(files, newFile(snap, id, snap.Part(file.Segment).Segment, file.Entry))
+		}
+	}
+	if id, ok := snap.Find(path); ok {
+		add(id)
+		return files, true
+	}
+	for id := range snap.WithPrefix(strings.TrimPrefix(path+"/", "./")) {
+		add(id)
+	}
+	return files, false
 }
 
-// Definitions returns the fragments in which a name is defined, best first.
-// Only those that fit best are kept; exact says that they fit in full.
-func Definitions(snapshots []*snapshot.Snapshot, f *filter.Filter, name string) (found []rerank.Candidate, exact bool) {
-	_, bare := symbols.Split(name)
-	definitions := symbols.Definitions{Name: name}
-	for _, o := range occurrences(snapshots, f, terms.Whole(bare), postings.Names) {
-		ref := scan.NewFileRef(o.snap, o.file)
-		definitions.Add(o.definer(), func(row int) rerank.Candidate { return o.candidate(ref, row) })
+// Holders returns the files that may hold a bare name, or with defined those that may define it: source code first, then by path.
+func Holders(snapshots []*snapshot.Snapshot, f *filter.Filter, name string, defined bool) (files []*File) {
+	spelling, ok := symbols.Spelling(name)
+	if !ok && !defined {
+		return nil
 	}
-	return definitions.Best()
-}
-
-// Mentions returns up to most fragments whose terms say that they may hold a
-// name, and how many there are. Evidence.Defines is how often each defines it.
-func Mentions(snapshots []*snapshot.Snapshot, f *filter.Filter, name string, most int) (found []rerank.Candidate, total int) {
-	_, bare := symbols.Split(name)
-	spelling, ok := symbols.Spelling(bare)
-	if !ok {
-		return nil, 0
-	}
-	type place struct {
-		part      *snapshot.Part
-		file, row int
-	}
-	definitions := map[place]float32{}
-	for _, o := range occurrences(snapshots, f, terms.Whole(bare), postings.Names) {
-		for _, symbol := range o.part.Segment.Symbols(o.entry) {
-			if segment.BareName(symbol.Name) == bare {
-				definitions[place{o.part, o.file, o.definer().DeclaredAt(symbol)}]++
+	var ids []int
+	for _, snap := range snapshots {
+		for i, scope := range snap.Scopes(f) {
+			part := &snap.Parts[i]
+			defining := rowsByEntry(part.Segment, scope, terms.Whole(name), postings.Names)
+			holding := defining
+			if !defined {
+				holding = rowsByEntry(part.Segment, scope, spelling, postings.MaxCount)
+			}
+			for entry, rows := range holding {
+				ids = snap.AppendHolders(ids[:0], part.ID, entry)
+				for _, id := range ids {
+					if f.Admits(snap.Path(id), snap.Language(id)) {
+						file := newFile(snap, id, part.Segment, entry)
+						file.role, file.holding, file.defining = role.Of(snap.Path(id)), rows, defining[entry]
+						files = append(files, file)
+					}
+				}
 			}
 		}
 	}
-	for _, o := range occurrences(snapshots, f, spelling, postings.MaxCount) {
-		if total += len(o.postings); len(found) >= most {
-			continue
-		}
-		ref := scan.NewFileRef(o.snap, o.file)
-		for _, p := range o.postings {
-			c := o.candidate(ref, p.Document())
-			c.Score, c.Evidence.Defines = 1, definitions[place{o.part, o.file, p.Document()}]
-			found = append(found, c)
+	slices.SortFunc(files, func(a, b *File) int {
+		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.Snapshot.Root, b.Snapshot.Root), cmp.Compare(a.Snapshot.Path(a.ID), b.Snapshot.Path(b.ID)))
+	})
+	return files
+}
+
+// rowsByEntry returns the fragments, counted within their entry, whose posting of a term has any of the bits in use.
+func rowsByEntry(seg *segment.Segment, scope snapshot.Scope, term terms.Term, use postings.Use) map[int][]int {
+	found := map[int][]int{}
+	for _, p := range seg.Postings.Decode(nil, seg.Postings.Find(term)) {
+		if p.Use()&use != 0 && scope.Rows.Has(p.Document()) {
+			entry := int(seg.Owners()[p.Document()])
+			first, _ := seg.RowsOf(entry)
+			found[entry] = append(found[entry], p.Document()-first)
 		}
 	}
-	return found, total
+	return found
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/merkle"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
@@ -16,27 +15,6 @@ const (
 	mostCopies   = 4   // paths with the same content
 	mostCompared = 256 // vectors in one file; of a larger one, a sample
 )
-
-// Ref is what it takes to load a candidate's text and check it.
-type Ref struct {
-	StartByte, EndByte int
-	Hash               uint64
-	File               *FileRef
-}
-
-// FileRef is a file as it was indexed.
-type FileRef struct {
-	Stat merkle.Stat
-	Racy bool
-	Hash merkle.Hash
-	Text []byte // decoded, if the file exists only in memory
-}
-
-// NewFileRef describes a file of a snapshot.
-func NewFileRef(snap *snapshot.Snapshot, id int) *FileRef {
-	file := snap.File(id)
-	return &FileRef{Stat: file.Stat, Racy: file.Racy, Hash: file.Hash, Text: snap.Texts[file.Path]}
-}
 
 // examiner gathers the evidence of one file at a time.
 type examiner struct {
@@ -107,7 +85,7 @@ func Candidate(snap *snapshot.Snapshot, id int, file *FileRef, fragment segment.
 	return rerank.Candidate{
 		Repo: snap.Root, Path: snap.Path(id), Language: snap.Language(id),
 		Symbol: fragment.Symbol, Kind: fragment.Kind, StartLine: fragment.StartLine, EndLine: fragment.EndLine,
-		Ref: &Ref{StartByte: fragment.StartByte, EndByte: fragment.EndByte, Hash: hash, File: file},
+		Ref: &Ref{Piece: Piece{fragment.StartByte, fragment.EndByte, hash}, File: file},
 	}
 }
 

@@ -7,25 +7,48 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/postings"
+	"github.com/codeindex-go/indexer/internal/symbols"
 	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// The sample of files that a census reads.
+// The sample of files that a counter reads.
 const (
 	sampledInside  = 160 // of those that are mapped
 	sampledAround  = 40  // of the whole repository
 	largestSampled = 128 << 10
 )
 
-// census estimates how many files use a name. Postings know neither case nor
+// RoughUsage goes by the size of each name's postings.
+func RoughUsage(snap *snapshot.Snapshot, names []string) []retrieve.Usage {
+	usage := make([]retrieve.Usage, len(names))
+	for i, name := range names {
+		term, _ := symbols.Spelling(name)
+		for _, part := range snap.Parts {
+			usage[i].Users += float64(len(part.Segment.Postings.Find(term)))
+		}
+	}
+	return usage
+}
+
+// Usage estimates how many files use each name that some files define. read returns a file's text, or nil if it has changed.
+func Usage(snap *snapshot.Snapshot, files []int, names []string, read func(file int) []byte) []retrieve.Usage {
+	c, usage := newCounter(snap, files, names, read), make([]retrieve.Usage, len(names))
+	for i, name := range names {
+		usage[i] = c.usage(name)
+	}
+	return usage
+}
+
+// counter estimates how many files use a name. Postings know neither case nor
 // comments, so to them every "All rights reserved" uses Reserve; a sample of
 // the files shows what share of such mentions is real.
-type census struct {
+type counter struct {
 	snap            *snapshot.Snapshot
 	scopes          []snapshot.Scope
 	mapped, sampled map[content]bool
 	written         map[string]float64 // sampled files whose code has exactly this name
-	known           map[string]usage
+	known           map[string]retrieve.Usage
 	decoded         []postings.Posting
 }
 
@@ -35,22 +58,17 @@ type content struct {
 	entry int
 }
 
-type usage struct {
-	users     float64 // files
-	namesakes float64 // files that define the name too, other than those mapped
-}
-
-func takeCensus(snap *snapshot.Snapshot, files []int, symbols []Ranked, read func(file int) []byte) *census {
-	c := &census{
+func newCounter(snap *snapshot.Snapshot, files []int, names []string, read func(file int) []byte) *counter {
+	c := &counter{
 		snap: snap, scopes: snap.Scopes(nil), mapped: map[content]bool{}, sampled: map[content]bool{},
-		written: map[string]float64{}, known: map[string]usage{},
+		written: map[string]float64{}, known: map[string]retrieve.Usage{},
 	}
 	for _, id := range files {
 		c.mapped[c.contentOf(id)] = true
 	}
 	lastSeenIn := map[string]*int{}
-	for _, symbol := range symbols {
-		lastSeenIn[symbol.bare] = new(int)
+	for _, name := range names {
+		lastSeenIn[name] = new(int)
 	}
 	for _, id := range slices.Concat(spread(files, sampledInside), spread(slices.Collect(snap.WithPrefix("")), sampledAround)) {
 		if file := snap.File(id); !file.Indexed() || file.Stat.Size > largestSampled || c.sampled[c.contentOf(id)] {
@@ -87,26 +105,27 @@ func spread(files []int, n int) []int {
 	return chosen
 }
 
-func (c *census) contentOf(id int) content {
+func (c *counter) contentOf(id int) content {
 	file := c.snap.File(id)
 	return content{c.snap.Part(file.Segment), file.Entry}
 }
 
-func (c *census) usage(name string, term terms.Term) usage {
+func (c *counter) usage(name string) retrieve.Usage {
 	u, known := c.known[name]
 	if known {
 		return u
 	}
+	term, _ := symbols.Spelling(name)
 	holders, inSample := c.files(term, 0, c.sampled)
 	definers, inMap := c.files(terms.Whole(name), postings.Names, c.mapped)
 	genuine := min(1, (c.written[name]+1)/(inSample+1))
-	u = usage{users: holders * genuine, namesakes: (definers - inMap) * genuine}
+	u = retrieve.Usage{Users: holders * genuine, Namesakes: (definers - inMap) * genuine}
 	c.known[name] = u
 	return u
 }
 
 // files counts the files that hold a term with the given flags, and those of them in a set.
-func (c *census) files(term terms.Term, flags postings.Use, set map[content]bool) (all, inSet float64) {
+func (c *counter) files(term terms.Term, flags postings.Use, set map[content]bool) (all, inSet float64) {
 	for i, scope := range c.scopes {
 		part, last := &c.snap.Parts[i], -1
 		c.decoded = part.Segment.Postings.Decode(c.decoded[:0], part.Segment.Postings.Find(term))

@@ -1,0 +1,210 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/codeindex-go/indexer/index/internal/ingest"
+	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/quarantine"
+	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/internal/filter"
+	"github.com/codeindex-go/indexer/internal/language"
+	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/retrieve"
+)
+
+const (
+	// mostTableBytes bounds the generated tables that one query cuts.
+	mostTableBytes = 32 << 20
+	// largestScanned is the size from which a file that is left out is taken to hold any name.
+	largestScanned = 256 << 20
+)
+
+func isTable(file manifest.File) bool { return file.Skip == text.SkipTable }
+
+func languageOf(file manifest.File) string {
+	if file.Indexed() {
+		return file.Language
+	}
+	return language.Detect(file.Path, nil)
+}
+
+// whyLeftOut returns the reason for which nothing at a path is indexed, if a rule or a limit is the cause.
+func whyLeftOut(m *manifest.Manifest, name string) string {
+	for at := name; at != "." && at != "" && at != "/"; at = path.Dir(at) {
+		for _, record := range []string{at, at + "/"} {
+			if id, ok := m.Find(record); ok && m.File(id).Skip != "" {
+				return fmt.Sprintf("%s is left out: %s", record, m.File(id).Skip)
+			}
+		}
+	}
+	var first manifest.File
+	for id := range m.WithPrefix(name + "/") {
+		if m.File(id).Indexed() {
+			return ""
+		}
+		if first.Path == "" {
+			first = m.File(id)
+		}
+	}
+	if first.Path == "" {
+		return ""
+	}
+	return fmt.Sprintf("all that it holds is left out, such as %s: %s", first.Path, first.Skip)
+}
+
+// plainPart returns the directories of a filter's pattern that stand before any wildcard, or all of a plain path.
+func plainPart(m *manifest.Manifest, pattern string) string {
+	pattern = strings.TrimPrefix(path.Clean("/"+pattern), "/")
+	meta := strings.IndexAny(pattern, "*?[{")
+	if _, named := m.Find(pattern); meta < 0 || named {
+		return pattern
+	}
+	return pattern[:max(strings.LastIndexByte(pattern[:meta], '/'), 0)]
+}
+
+// withLeftOut returns a view's snapshot with the generated tables that hold a
+// name. It notes all other source that the index leaves out and that may hold the name.
+func (c *corpus) withLeftOut(ctx context.Context, v *view, q retrieve.Query, f *filter.Filter, name string) (*snapshot.Snapshot, error) {
+	var readable []manifest.File
+	var unseen []string
+	for _, file := range skippedOf(v.snap) {
+		closed := strings.HasPrefix(file.Skip, "unreadable")
+		if file.Skip == walk.SkipLinkedDir || closed && strings.HasSuffix(file.Path, "/") {
+			if mayReach(v.snap.Manifest, q, strings.TrimSuffix(file.Path, "/")) {
+				unseen = append(unseen, fmt.Sprintf("%s (%s)", file.Path, file.Skip))
+			}
+			continue
+		}
+		closed = closed || file.Skip == walk.SkipLinkedFile
+		lacking := closed || isTable(file) || text.IsOversized(file.Skip) || file.Skip == "binary content"
+		switch {
+		case !lacking || !text.IsSource(file.Path) || !f.Admits(file.Path, languageOf(file)):
+		case closed:
+			unseen = append(unseen, fmt.Sprintf("%s (%s)", file.Path, file.Skip))
+		default:
+			readable = append(readable, file)
+		}
+	}
+	holders, err := thoseHolding(ctx, v.ix.root, readable, name)
+	if err != nil {
+		return nil, err
+	}
+	var tables []manifest.File
+	size := int64(0)
+	for _, file := range holders {
+		if isTable(file) && size+file.Stat.Size <= mostTableBytes {
+			tables, size = append(tables, file), size+file.Stat.Size
+		} else {
+			unseen = append(unseen, fmt.Sprintf("%s (%s)", file.Path, file.Skip))
+		}
+	}
+	if len(unseen) > 0 {
+		c.note("the answer may be incomplete, as this source in %s was not searched: %s", v.ix.root, some(unseen, 5))
+	}
+	return c.withTables(ctx, v, tables)
+}
+
+func skippedOf(snap *snapshot.Snapshot) (skipped []manifest.File) {
+	for id := 0; id < snap.Len() && len(skipped) < snap.Skipped; id++ {
+		if file := snap.File(id); file.Skip != "" && snap.Live(id) {
+			skipped = append(skipped, file)
+		}
+	}
+	return skipped
+}
+
+// mayReach reports whether a query's filters may pass a file in a directory.
+func mayReach(m *manifest.Manifest, q retrieve.Query, dir string) bool {
+	if excluding, err := filter.New(nil, q.Exclude, nil); err == nil && !excluding.Admits(dir, "") {
+		return false
+	}
+	for _, pattern := range q.Paths {
+		if plain := plainPart(m, pattern); plain == "" || strings.HasPrefix(dir+"/", plain+"/") || strings.HasPrefix(plain, dir+"/") {
+			return true
+		}
+	}
+	return len(q.Paths) == 0
+}
+
+// withTable returns a view's snapshot with the file at a path, should that be a generated table.
+func (c *corpus) withTable(ctx context.Context, v *view, path string) (*snapshot.Snapshot, error) {
+	if id, ok := v.snap.Find(path); ok && isTable(v.snap.File(id)) {
+		return c.withTables(ctx, v, []manifest.File{v.snap.File(id)})
+	}
+	return v.snap, nil
+}
+
+// withTables cuts generated tables for this pass alone.
+func (c *corpus) withTables(ctx context.Context, v *view, tables []manifest.File) (*snapshot.Snapshot, error) {
+	if len(tables) == 0 {
+		return v.snap, nil
+	}
+	files := map[string][]byte{}
+	for _, table := range tables {
+		source, err := ingest.Open(v.ix.root, table.Path)
+		if err != nil {
+			continue // gone since the sync
+		}
+		if source.Stat.Size <= mostTableBytes {
+			files[table.Path], _ = source.ReadAll(nil)
+		}
+		source.Done()
+	}
+	snap, warnings, err := ingest.OverlayTables(ctx, v.snap, files, quarantine.Read(v.ix.dir.Suspects()))
+	if err != nil {
+		return nil, err
+	}
+	c.overlays, c.notes = append(c.overlays, snap), append(c.notes, warnings...)
+	return snap, nil
+}
+
+// thoseHolding returns the files whose raw bytes have a name as a whole word.
+func thoseHolding(ctx context.Context, root string, files []manifest.File, name string) (holders []manifest.File, err error) {
+	holds := make([]bool, len(files))
+	var group errgroup.Group
+	workers := min(runtime.GOMAXPROCS(0), len(files))
+	for worker := range workers {
+		group.Go(func() error {
+			buf := make([]byte, 256<<10+len(name)) // small enough to stay in the processor's cache
+			for i := worker; i < len(files) && ctx.Err() == nil; i += workers {
+				holds[i] = fileHolds(root, files[i].Path, name, buf)
+			}
+			return ctx.Err()
+		})
+	}
+	err = group.Wait()
+	for i, file := range files {
+		if holds[i] {
+			holders = append(holders, file)
+		}
+	}
+	return holders, err
+}
+
+func fileHolds(root, path, name string, buf []byte) bool {
+	source, err := ingest.Open(root, path)
+	if err != nil {
+		return false
+	}
+	defer source.Done()
+	if source.Stat.Size > largestScanned {
+		return true
+	}
+	for offset := int64(0); offset < source.Stat.Size; offset += int64(len(buf) - len(name)) {
+		n, _ := source.ReadAt(buf, offset)
+		if bytes.Contains(buf[:n], []byte(name)) && terms.CountWord(string(buf[:n]), name) > 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,101 @@
+package index
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/codeindex-go/indexer/index/internal/scan"
+	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/rerank"
+)
+
+// load fills in the text of candidates. It leaves out, and returns, the files
+// that have changed since the last sync, and those that a rule has since excluded.
+func load(ctx context.Context, indexes []*Index, candidates []rerank.Candidate) (loaded []rerank.Candidate, stale []*scan.FileRef, err error) {
+	var order []*scan.FileRef
+	byFile := map[*scan.FileRef][]*rerank.Candidate{}
+	for i := range candidates {
+		ref, ok := candidates[i].Ref.(*scan.Ref)
+		if !ok {
+			return nil, nil, fmt.Errorf("the candidate at %s:%d did not come from an index", candidates[i].Path, candidates[i].StartLine)
+		}
+		if byFile[ref.File] == nil {
+			order = append(order, ref.File)
+		}
+		byFile[ref.File] = append(byFile[ref.File], &candidates[i])
+	}
+	excluded := excludedSince(indexes, order)
+	var reader scan.Reader
+	for _, file := range order {
+		if err := ctx.Err(); err != nil {
+			return nil, nil, err
+		}
+		if excluded[file] || !reader.Read(file, byFile[file]) {
+			delete(byFile, file)
+			stale = append(stale, file)
+		}
+	}
+	if len(stale) == 0 {
+		return candidates, nil, nil
+	}
+	return slices.DeleteFunc(slices.Clone(candidates), func(c rerank.Candidate) bool { return byFile[c.Ref.(*scan.Ref).File] == nil }), stale, nil
+}
+
+// excludedSince returns the files that the present rules leave out. A watcher has applied those already.
+func excludedSince(indexes []*Index, files []*scan.FileRef) map[*scan.FileRef]bool {
+	excluded := map[*scan.FileRef]bool{}
+	for _, ix := range indexes {
+		var paths []string
+		for _, file := range files {
+			if file.Root == ix.root {
+				paths = append(paths, file.Path)
+			}
+		}
+		if len(paths) == 0 || ix.watcher.Load() != nil {
+			continue
+		}
+		rules, err := ix.loadRules()
+		if err != nil {
+			continue // the sync reports it
+		}
+		reasons := rules.walker.Excluded(paths)
+		for _, file := range files {
+			if file.Root == ix.root && reasons[file.Path] != "" {
+				excluded[file] = true
+			}
+		}
+	}
+	return excluded
+}
+
+// loadMasked is load for text that goes straight to a program.
+func loadMasked(ctx context.Context, indexes []*Index, candidates []rerank.Candidate) (loaded []rerank.Candidate, warnings []string, err error) {
+	loaded, stale, err := load(ctx, indexes, candidates)
+	for i := range loaded {
+		c := &loaded[i]
+		c.Content, _ = secrets.MaskPart(c.Path, c.Content, c.Ref.(*scan.Ref).FileText)
+		c.Symbol, _ = secrets.Mask("", c.Symbol)
+	}
+	return loaded, staleWarnings(stale), err
+}
+
+func staleWarnings(stale []*scan.FileRef) []string {
+	if len(stale) == 0 {
+		return nil
+	}
+	paths := make([]string, len(stale))
+	for i, file := range stale {
+		paths[i] = file.Path
+	}
+	return []string{fmt.Sprintf("left out, as changed since the last sync: %s; run `indexer index`", some(paths, 3))}
+}
+
+// some names the first few of a list, and counts the rest.
+func some(list []string, few int) string {
+	if len(list) <= few {
+		return strings.Join(list, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(list[:few], ", "), len(list)-few)
+}
