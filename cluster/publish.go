@@ -73,7 +73,8 @@ type Stats struct {
 }
 
 // Publish makes an index's latest version the repository's, by sending what
-// differs, source text included. If it fails or is killed, the old version stays whole.
+// differs, source text included, with secrets masked. If it fails or is killed,
+// the old version stays whole.
 // Afterwards it collects in that repository, as [Cluster.Collect] does in all.
 func (c *Cluster) Publish(ctx context.Context, from Exporter, label Label) (Stats, error) {
 	if err := label.Validate(); err != nil {
@@ -111,7 +112,11 @@ func (c *Cluster) Publish(ctx context.Context, from Exporter, label Label) (Stat
 	} else if head.Unembedded > 0 && head.Model.ID != "" {
 		warnings = append(warnings, fmt.Sprintf("%d of %d fragments have no vectors of %s; the next publish with that model adds them", head.Unembedded, head.Rows, head.Model.Name))
 	}
-	collected, err := publish.Collect(ctx, c.writer, head, c.grace)
+	grace := c.grace
+	if done.Remasked {
+		grace = 0 // the replaced documents may hold secrets, and the next collection may be far off
+	}
+	collected, err := publish.Collect(ctx, c.writer, head, grace)
 	if err != nil {
 		warnings = append(warnings, fmt.Sprintf("the version is published, but old documents are left for the next publish or `indexer collect`: %v", err))
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/secrets"
 )
 
 // ErrChanged is matched by the errors of a [Remote] whose server has begun to
@@ -43,7 +44,8 @@ const (
 	mostRequestTokens = 300_000
 )
 
-// Remote is a model behind an endpoint. It is safe for concurrent use.
+// Remote is a model behind an endpoint. It masks the secrets in all that it
+// sends, and is safe for concurrent use.
 type Remote struct {
 	config Endpoint
 	client *endpoint.Client
@@ -134,6 +136,7 @@ func (r *Remote) Query(ctx context.Context, text string) ([]float32, error) {
 		return nil, err
 	}
 	const briefQuery = 1024 // bytes, which any model takes
+	text, _ = secrets.Mask("", text)
 	text = endpoint.Fit(r.config.QueryPrefix+text, r.config.MaxTokens)
 	for again := true; ; {
 		vectors, err := r.checked(ctx, []string{text}, r.post)

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/secrets"
 	"github.com/codeindex-go/indexer/internal/tokens"
 )
 
@@ -38,6 +39,7 @@ func (r *Remote) Stream(ctx context.Context, texts iter.Seq[string], keep func([
 			s.deliver([]Answer{{Index: in.index, Vector: make([]float32, r.info.Dimension)}})
 			continue
 		}
+		text, _ = secrets.Mask("", text)
 		in.text = endpoint.Fit(r.config.DocumentPrefix+text, r.config.MaxTokens)
 		in.tokens, in.cut = tokens.Count(in.text), len(in.text) < len(r.config.DocumentPrefix)+len(text)
 		if r.goesAlone(in.tokens) {

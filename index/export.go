@@ -11,8 +11,8 @@ import (
 	"github.com/codeindex-go/indexer/internal/feed"
 )
 
-// Export lends the latest synced version to use. It is there for the package
-// cluster, which publishes it; the version's type is not part of the API.
+// Export lends the latest synced version, with its secrets masked, to use. It is there
+// for the package cluster, which publishes it; the version's type is not part of the API.
 func (ix *Index) Export(ctx context.Context, use func(context.Context, feed.Version) error) error {
 	ctx, done, err := ix.calls.begin(ctx)
 	if err != nil {
@@ -34,8 +34,45 @@ func (ix *Index) Export(ctx context.Context, use func(context.Context, feed.Vers
 	return ix.explain(use(ctx, feed.Version{
 		Tree: tree, Chunker: snap.Recipe.Chunker,
 		Model: embed.Info{Name: snap.Model.Name, ID: snap.Model.ID, Dimension: snap.Model.Dimension},
-		Read:  func(path string) (feed.File, error) { return exportFile(snap, path) },
+		Read: func(path string) (feed.File, error) {
+			file, err := exportFile(snap, path)
+			if err == nil {
+				masked := file.Mask(path)
+				ix.embedAgain(ctx, snap, file, masked)
+			}
+			return file, err
+		},
 	}))
+}
+
+// embedAgain replaces the vectors of masked fragments, which may have been made
+// from the secrets. If the model cannot be had, those fragments go without: the
+// publisher warns of that, and adds the vectors the next time.
+func (ix *Index) embedAgain(ctx context.Context, snap *snapshot.Snapshot, file feed.File, masked []int) {
+	var rows []int
+	var texts []string
+	for _, row := range masked {
+		if f := file.Fragments[row]; len(file.Vectors[row]) > 0 {
+			rows, texts = append(rows, row), append(texts, string(file.Text[f.StartByte:f.EndByte]))
+			file.Vectors[row] = nil
+		}
+	}
+	if len(rows) == 0 || !ix.engine.wantsVectors() {
+		return
+	}
+	model, err := ix.engine.queryModel(ctx, snap.Meta)
+	if err != nil {
+		return
+	}
+	vectors, err := model.Documents(ctx, texts)
+	if err != nil || len(vectors) != len(rows) {
+		return
+	}
+	for i, row := range rows {
+		if len(vectors[i]) == snap.Model.Dimension {
+			file.Vectors[row] = vectors[i]
+		}
+	}
 }
 
 func exportFile(snap *snapshot.Snapshot, path string) (out feed.File, err error) {

@@ -17,7 +17,7 @@ type Version struct {
 	Tree    merkle.Tree
 	Model   embed.Info // zero without one
 	Chunker int        // the version that cut its files
-	// Read returns a file of Tree, checked against its hash. It is safe for concurrent use.
+	// Read returns a file of Tree, checked against its hash and then masked. It is safe for concurrent use.
 	Read func(path string) (File, error)
 }
 

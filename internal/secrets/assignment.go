@@ -3,8 +3,9 @@ package secrets
 import "strings"
 
 const (
-	maxName  = 100
-	maxValue = 16 << 10
+	maxName    = 100
+	shortValue = 256
+	maxValue   = 16 << 10
 )
 
 // valueNames give the value when the name stands apart, as in
@@ -25,23 +26,55 @@ func (s *scanner) namedValue(at int) {
 	}
 	n := name{start: skipBack(s.text, at, nameChar), end: skip(s.text, at, nameChar)}
 	s.nameDone, n.text = n.end, s.text[n.start:n.end]
-	if len(n.text) > maxName || strings.HasSuffix(s.text[:n.start], "[REDACTED:") {
+	isTestVerdict := n.text == "PASS" && byteAt(s.text, n.end) == ':'
+	if len(n.text) > maxName || isTestVerdict || strings.HasSuffix(s.text[:n.start], "[REDACTED:") {
 		return
 	}
-	if n.sensitivity = sensitivityOf(n.text); n.sensitivity == harmless {
+	n.sensitivity = sensitivityOf(n.text)
+	if n.sensitivity == harmless {
+		return
+	}
+	if n.text == "auth-user-pass" && strings.HasSuffix(s.text[:n.start], "<") {
+		s.inlineCredentials(n.end + 1)
 		return
 	}
 	v, ok := s.valueOf(n)
+	if v.end-v.start > shortValue {
+		s.longDone = max(s.longDone, v.end)
+	}
 	if !ok {
 		return
 	}
-	text := s.text[v.start:v.end]
-	if rule := s.judge(n, v, text); rule != "" {
+	if rule := s.judge(n, v, s.text[v.start:v.end]); rule != "" {
 		s.add(v.start, v.end, rule)
 		s.valueDone = v.end
-	} else if len(text) > 1024 && !strings.ContainsAny(text, " \"") {
-		s.valueDone = v.end // or each name in it would read it again
+		s.continuedValue(rule)
 	}
+}
+
+// continuedValue masks the strings that are joined to the last value.
+func (s *scanner) continuedValue(rule string) {
+	for isQuote(byteAt(s.text, s.valueDone)) {
+		at := s.valueDone + 1
+		for at < len(s.text) && (isSpace(s.text[at]) || s.text[at] == '+' || s.text[at] == '\\') {
+			at++
+		}
+		v, ok := quoted(s.text, at)
+		if !ok || !isScrambled(s.text[v.start:v.end]) || byteAt(s.text, v.end+1) == ':' || isPlaceholder(s.text[v.start:v.end]) {
+			return
+		}
+		s.add(v.start, v.end, rule)
+		s.valueDone = v.end
+	}
+}
+
+// reach is the text up to where a value that starts at at may end. Inside a
+// long value it is short, or each name in that would read it again.
+func (s *scanner) reach(at int) string {
+	if at < s.longDone {
+		return s.text[:min(at+shortValue, len(s.text))]
+	}
+	return s.text[:min(at+maxValue, len(s.text))]
 }
 
 // valueOf reads the value after a name in any of the usual syntaxes.
@@ -85,7 +118,7 @@ func (s *scanner) valueOf(n name) (value, bool) {
 			v.loose = closed && s.format.syntax != config
 			return v, true
 		}
-	case strings.HasPrefix(rest, ",") && closed:
+	case strings.HasPrefix(rest, ",") && closed && n.sensitivity >= tokenLike:
 		if v, ok := s.looseValue(next + 1); ok {
 			before := lineBefore(text, n.start)
 			isCall := strings.HasSuffix(strings.TrimRight(before, `"' `), "(")
@@ -137,6 +170,12 @@ func (s *scanner) assigned(n name, at int) (value, bool) {
 func (s *scanner) onNextLine(n name, at int) (value, bool) {
 	start := skipSpace(s.text[:min(at+200, len(s.text))], min(at+1, len(s.text)))
 	v, ok := quoted(s.text, start)
+	if ok && n.text == "auth" && byteAt(s.text, v.end+1) == ',' {
+		if v, ok := quoted(s.text, skipBlanks(s.text, v.end+2)); ok { // auth=(user, password)
+			s.password(v.start, v.end, "password")
+		}
+		return value{}, false
+	}
 	if ok && (s.text[at-1] != '=' || s.format.syntax != config) {
 		after := byteAt(s.text, skipBlanks(s.text, min(v.end+1, len(s.text))))
 		v.loose = s.format.syntax != config && byteAt(s.text, n.end) == ':'
@@ -145,7 +184,7 @@ func (s *scanner) onNextLine(n name, at int) (value, bool) {
 	if !s.format.yaml || n.sensitivity < tokenLike {
 		return value{}, false
 	}
-	end := until(s.text[:min(start+maxValue, len(s.text))], start, " \r\n:")
+	end := until(s.reach(start), start, " \r\n:")
 	if end > start && (byteAt(s.text, end) == '\n' || byteAt(s.text, end) == '\r') && s.isDeeper(start, n) {
 		return value{start: start, end: end, loose: true}, true
 	}
@@ -158,7 +197,7 @@ func (s *scanner) isDeeper(at int, n name) bool {
 
 // block reads the lines of a YAML block scalar.
 func (s *scanner) block(n name, at int) (value, bool) {
-	text := s.text[:min(at+maxValue, len(s.text))]
+	text := s.reach(at)
 	v := value{start: skipSpace(text, lineEnd(text, at))}
 	for at = v.start; at < len(text) && s.isDeeper(at, n); at = skipSpace(text, v.end) {
 		v.end = until(text, at, " \r\n")
@@ -201,11 +240,8 @@ func (s *scanner) afterSpace(n name, at int) (value, bool) {
 	if v, ok := s.afterType(at); ok && s.format.syntax != config {
 		return v, true
 	}
-	if strings.EqualFold(n.text, "identified") {
-		if !hasPrefixFold(s.text[at:], "by '") {
-			return value{}, false
-		}
-		return quoted(s.text, at+len("by "))
+	if strings.HasPrefix(s.text[at:], "is ") && n.sensitivity >= credential {
+		return s.looseValue(at + len("is "))
 	}
 	before := strings.TrimSpace(lineBefore(s.text, n.start))
 	declared := before == "ENV" || before == "#define" || before == "setenv"
@@ -231,158 +267,9 @@ func (s *scanner) afterSpace(n name, at int) (value, bool) {
 	return v, alone && s.format.syntax != code && !s.format.yaml && !s.format.shell && n.sensitivity == passwordLike
 }
 
-// pairedValue reads the "value" that follows a name, as in the env of a
-// Kubernetes container, a Terraform variable or output, or an XML property.
-func (s *scanner) pairedValue(n name, at int) (value, bool) {
-	text := s.text[:min(at+300, len(s.text))]
-	if n.text == "random_password" {
-		text = s.text[:min(at+nearby, len(s.text))]
-		if i := strings.Index(text[at:], `"result":`); i >= 0 {
-			return quoted(s.text, skipBlanks(s.text, at+i+len(`"result":`)))
-		}
-	}
-	at = skipSpace(text, at)
-	if byteAt(text, at) == '{' {
-		// Any member of the block may be the one.
-		text = text[:until(text, at+1, "{}")]
-		for at < len(text) && !hasAnyPrefix(text[at:], "value", "default") {
-			at = skipSpace(text, min(until(text, at, "{,\n")+1, len(text)))
-			if byteAt(text, at) == '"' {
-				at++
-			}
-		}
-	} else if strings.HasPrefix(text[at:], "</") {
-		at = until(text, at, ">")
-	}
-	for at < len(text) && (isSpace(text[at]) || strings.IndexByte(`,"<>`, text[at]) >= 0) {
-		at++
-	}
-	if !hasAnyPrefix(text[at:], valueNames...) {
-		return value{}, false
-	}
-	end := skip(text, at, letter)
-	if end-at > len("default") {
-		return value{}, false
-	}
-	if byteAt(text, end) == '"' {
-		end++
-	}
-	end = skipBlanks(text, end)
-	switch byteAt(text, end) {
-	case '>':
-		return s.element(end + 1)
-	case ':', '=':
-		start := skipBlanks(s.text, end+1)
-		if v, ok := quoted(s.text, start); ok {
-			return v, true
-		}
-		return s.bareValue(n, end+1, start)
-	}
-	return value{}, false
-}
-
-// element reads the text of an XML element.
-func (s *scanner) element(at int) (value, bool) {
-	text := s.text[:min(at+maxValue, len(s.text))]
-	start := skipSpace(text, at)
-	if strings.HasPrefix(text[start:], "<![CDATA[") {
-		start += len("<![CDATA[")
-		return value{start: start, end: until(text, start, "]\n")}, true
-	}
-	end := until(text, start, "<\r\n")
-	return value{start: start, end: end}, end > start && strings.HasPrefix(text[skipSpace(text, end):], "</")
-}
-
 func (s *scanner) looseValue(at int) (value, bool) {
 	v, ok := quoted(s.text, skipSpace(s.text[:min(at+200, len(s.text))], at))
 	v.loose = true
-	return v, ok && byteAt(s.text, v.end+1) != ':'
-}
-
-// quoted reads a string literal on one line, with its prefix or, inside
-// another string, with escaped quotes.
-func quoted(text string, at int) (value, bool) {
-	text = text[:min(at+maxValue, len(text))]
-	escaped := byteAt(text, at) == '\\'
-	if strings.IndexByte(`\bruL@`, byteAt(text, at)) >= 0 {
-		at++
-	}
-	quote := byteAt(text, at)
-	if !isQuote(quote) {
-		return value{}, false
-	}
-	if byteAt(text, at+1) == quote && byteAt(text, at+2) == quote {
-		at += 2
-	}
-	for end := at + 1; end < len(text) && text[end] != '\n'; end++ {
-		switch {
-		case text[end] == quote, escaped && text[end] == '\\' && byteAt(text, end+1) == quote:
-			return value{start: at + 1, end: end}, true
-		case text[end] == '\\' && byteAt(text, end+1) != '\n':
-			end++
-		}
-	}
-	return value{}, false
-}
-
-// openQuote is the quote of the string that is open at the end of line, or 0.
-func openQuote(line string) (open byte) {
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '\\':
-			i++
-		case c == open:
-			open = 0
-		case open == 0 && isQuote(c) && (c != '\'' || i < 2 || !is(line[i-1], letter) || !is(line[i-2], letter)):
-			open = c
-		}
-	}
-	return open
-}
-
-// bareValue reads a value without quotes that starts at start, after an
-// operator that ends at at.
-func (s *scanner) bareValue(n name, at, start int) (value, bool) {
-	text := s.text[:min(start+maxValue, len(s.text))]
-	before := lineBefore(text, n.start)
-	tight := start == at && at == n.end+1 && text[n.end] == '='
-	inString := openQuote(before) != 0 && !isQuote(byteAt(text, n.end))
-	lead := strings.Trim(before, " \t-+#\"'")
-	switch {
-	case tight && hasAnySuffix(before, "?", "&", "&amp;"):
-		return value{start: start, end: until(text, start, urlEnd+"&#)")}, true
-	case tight && (inString || hasAnySuffix(before, ";", "; ")):
-		return value{start: start, end: until(text, start, urlEnd+";&,)")}, true
-	case s.format.syntax == code || inString:
-		// Only a comment or a string can hold a bare value.
-		end := until(text, start, urlEnd+";,)")
-		inComment := containsAny(before, "//", "# ", "/*", " * ")
-		return value{start: start, end: end, bare: true, loose: true}, (inString || inComment || tight && lead == "" && n.isConstant()) && start < end
-	}
-	v := value{start: start, end: until(text, start, " \t\r\n")}
-	if lead != "" || s.format.shell || s.format.json {
-		v.end = until(text[:v.end], start, "\"'`;,\\")
-	}
-	if strings.ContainsAny(before, "{[") {
-		v.end = until(text[:v.end], start, "]}")
-	}
-	after := byteAt(text, skipBlanks(text, v.end))
-	lastOnLine := after == '\n' || after == '\r' || after == '#'
-	switch {
-	case start == at && text[at-1] == ':':
-		v.bare, v.loose = true, true // secret:name in an ARN or an image's tag
-	case tight && (n.isConstant() || s.format.syntax == config || n.text[0] == '-'):
-	case tight && lead == "" && lastOnLine:
-		v.bare = true
-	case at > n.end+3 && text[at-1] == ':' && lastOnLine: // under its name
-	case (after == ';' || after == ',') && s.format.syntax != config:
-		return v, false // a statement
-	case !lastOnLine && lead == "" && s.format.syntax == config && n.isConstant():
-		v.end = start + len(strings.TrimRight(text[start:until(text, start, "\r\n#")], " \t"))
-	case !lastOnLine && !strings.ContainsAny(before, "{"):
-		v.bare, v.loose = true, true // the first word of a sentence
-	case s.format.syntax != config:
-		v.bare, v.loose = true, text[at-1] != ':' || lead != ""
-	}
-	return v, v.end > start
+	isNextKey := byteAt(s.text, at-1) == ',' && byteAt(s.text, v.end+1) == ':'
+	return v, ok && !isNextKey
 }

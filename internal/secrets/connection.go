@@ -33,7 +33,26 @@ func (s *scanner) urlPassword(at int) {
 	}
 	sign += strings.LastIndexByte(text[sign:until(text, sign, "/?,")], '@')
 	s.urlDone = sign
-	s.password(colon+1, sign, "url-password")
+	if hasAnyPrefix(text[colon+1:], "x-oauth-basic@", "x-access-token@") {
+		s.password(at, colon, "url-password") // the user is the token
+	} else {
+		s.password(colon+1, sign, "url-password")
+	}
+}
+
+// sqlPassword masks the password of IDENTIFIED [WITH plugin] BY 'password'.
+func (s *scanner) sqlPassword(at, end int) {
+	text := s.text[:min(end+maxUserinfo, len(s.text))]
+	if hasPrefixFold(text[end:], "with ") {
+		end = skipBlanks(text, skip(text, end+len("with "), nameChar))
+	}
+	if !hasPrefixFold(text[end:], "by ") {
+		return
+	}
+	v, ok := quoted(text, end+len("by "))
+	if ok && (text[at] == 'I' && text[at+1] == 'D' || containsAny(strings.ToLower(lineBefore(text, at)), "create user", "alter user", "grant ")) {
+		s.password(v.start, v.end, "password")
+	}
 }
 
 // dsnPassword masks the password of user:password@tcp(host) for MySQL, or of
@@ -61,7 +80,7 @@ func (s *scanner) password(start, end int, rule string) {
 	}
 }
 
-// schemeToken masks the credentials after "Bearer " or "Basic ".
+// schemeToken masks the credentials after "Bearer ", "Basic " or "Token ".
 func (s *scanner) schemeToken(at, start int) {
 	end := skip(s.text, start, nameChar|base64Char)
 	token := s.text[start:end]
@@ -70,13 +89,13 @@ func (s *scanner) schemeToken(at, start int) {
 	}
 	inHeader := strings.Contains(strings.ToLower(s.text[max(at-24, 0):at]), "authorization")
 	opaque := has(token, digit) || strings.HasSuffix(token, "=")
-	if inHeader && (opaque || isRandom(token)) || len(token) >= 16 && opaque && isRandom(token) {
+	if inHeader && (opaque || isRandom(token) || len(token) >= 16 && has(token, lower)) || len(token) >= 16 && opaque && isRandom(token) && byteAt(s.text, end) != '(' && !strings.Contains(strings.TrimRight(token, "="), "=") {
 		s.add(start, end, "authorization")
 	}
 }
 
 // commandPassword masks the passwords of curl -u user:password, mysql
-// -ppassword and sshpass -p password.
+// -ppassword, sshpass -p password and docker login -p password.
 func (s *scanner) commandPassword(command string, at int) {
 	text := s.text[:min(at+maxUserinfo, len(s.text))]
 	for at < len(text) && text[at] != '\n' && text[at] != '|' && text[at] != '&' && text[at] != ';' {
@@ -110,8 +129,17 @@ func passwordOption(command, text string, at int) int {
 		return until(text, at, " =") + 1
 	case command == "mysql" && strings.HasPrefix(option, "-p"):
 		return at + 2
-	case command == "sshpass " && strings.HasPrefix(option, "-p"):
+	case (command == "sshpass " || command == "docker login ") && strings.HasPrefix(option, "-p"):
 		return skipBlanks(text, at+2)
 	}
 	return 0
+}
+
+// inlineCredentials masks the second line of OpenVPN's <auth-user-pass>.
+func (s *scanner) inlineCredentials(at int) {
+	text := s.text[:min(at+maxUserinfo, len(s.text))]
+	if at < len(text) && isSpace(text[at]) {
+		start := skipSpace(text, lineEnd(text, skipSpace(text, at)))
+		s.password(start, lineEnd(text, start), "password")
+	}
 }

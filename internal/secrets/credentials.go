@@ -8,6 +8,15 @@ func isCredentialsData(f format, text string) bool {
 	return f.credentials && !strings.HasPrefix(text, "#!")
 }
 
+// pathOfParts is the path under which to mask the fragments of a file. Only
+// the first of them shows that the file is a script.
+func pathOfParts(path, text string) string {
+	if strings.HasPrefix(text, "#!") && formatOf(path).credentials {
+		return path + ".sh"
+	}
+	return path
+}
+
 // everyValue masks all but the sections, comments and names of settings.
 func (s *scanner) everyValue() {
 	for at, end := 0, 0; at < len(s.text); at = end + 1 {

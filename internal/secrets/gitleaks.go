@@ -59,7 +59,7 @@ func wordAt(text string, at int) word {
 // vendorToken runs r on the word that holds its keyword, or from there to the
 // value that is assigned to that word, if either is long and opaque enough.
 func (s *scanner) vendorToken(r *rule, at, keywordEnd int) {
-	const maxGap = 32 // between a vendor's name and the value
+	const maxGap = 48 // between a vendor's name and the value
 	if at >= s.word.end {
 		s.word = wordAt(s.text, at)
 	}
@@ -88,10 +88,20 @@ func (s *scanner) vendorToken(r *rule, at, keywordEnd int) {
 	start := s.word.start
 	if byteAt(s.text, start-1) == '\\' && start < at {
 		start++ // the n of \n
+	} else {
+		start -= min(len(lineBefore(s.text, start)), 2*maxGap) // the vendor's name may come first
 	}
 	for _, span := range r.find(s.text[start:end]) {
-		s.add(start+span.Start, start+span.End, r.id)
+		if !isSelector(s.text[start+span.Start : start+span.End]) {
+			s.add(start+span.Start, start+span.End, r.id)
+		}
 	}
+}
+
+// isSelector tells s.ReadUint16LengthPrefixed from a token of the same shape.
+func isSelector(text string) bool {
+	receiver, member, ok := strings.Cut(text, ".")
+	return ok && len(text) < 32 && only(receiver, letter) && only(member, alnum) && !isRandom(member)
 }
 
 func (r *rule) find(text string) (spans []Span) {

@@ -444,7 +444,7 @@ var vendorRules = [...]rule{
 		pattern: pattern{expr: `(?:https?://)?hooks.slack.com/(?:services|workflows|triggers)/[A-Za-z0-9+/]{43,56}`}},
 	{id: "snyk-api-token", keywords: []string{"snyk"}, minLength: 36, entropy: 0, group: -1,
 		pattern: pattern{expr: `(?i)(?:snyk[_.-]?(?:(?:api|oauth)[_.-]?)?(?:key|token))(?:[ \t\w.-]{0,20})[\s'"]{0,3}(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)[\x60'"\s=]{0,5}([0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12})(?:[\x60'"\s;]|\\[nr]|$)`}},
-	{id: "sonar-api-token", keywords: []string{"sonar"}, minLength: 51, entropy: 0, group: 2,
+	{id: "sonar-api-token", keywords: []string{"sonar"}, minLength: 40, entropy: 0, group: 2,
 		pattern: pattern{expr: `(?i)(?:sonar[_.-]?(login|token))(?:[ \t\w.-]{0,20})[\s'"]{0,3}(?:=|>|:{1,3}=|\|\||:|=>|\?=|,)[\x60'"\s=]{0,5}((?:squ_|sqp_|sqa_)?[a-z0-9=_\-]{40})(?:[\x60'"\s;]|\\[nr]|$)`}},
 	{id: "sourcegraph-access-token", keywords: []string{"sgp_", "sourcegraph"}, minLength: 40, entropy: 3, group: -1,
 		pattern: pattern{expr: `(?i)\b(\b(sgp_(?:[a-fA-F0-9]{16}|local)_[a-fA-F0-9]{40}|sgp_[a-fA-F0-9]{40}|[a-fA-F0-9]{40})\b)(?:[\x60'"\s;]|\\[nr]|$)`}},

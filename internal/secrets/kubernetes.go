@@ -32,10 +32,33 @@ func entryAt(text string, at, end int) entry {
 	return e
 }
 
+// flowEntries reads the values of a map on one line, from after its brace.
+func flowEntries(line string, at int) (entries []entry) {
+	for at = until(line, at, ":}"); byteAt(line, at) == ':'; at = until(line, at, ":}") {
+		at = skipBlanks(line, at+1)
+		v, ok := quoted(line, at)
+		if !ok {
+			v = value{start: at, end: until(line, at, " ,}")}
+		}
+		entries, at = append(entries, entry{start: v.start, end: v.end}), v.end
+	}
+	return entries
+}
+
+func (s *scanner) addData(entries []entry) {
+	for _, e := range entries {
+		if !isPlaceholder(s.text[e.start:e.end]) {
+			s.add(e.start, e.end, "kubernetes-secret")
+		}
+	}
+}
+
+const compactKind = `"kind":"Secret"`
+
 // kubernetesSecrets masks the data of each object whose kind is Secret,
 // whatever its keys are called.
 func (s *scanner) kubernetesSecrets() {
-	if !containsAny(s.text, "kind: Secret", `kind: "Secret"`, "kind: 'Secret'", `"kind": "Secret"`) {
+	if !containsAny(s.text, "kind: Secret", `kind: "Secret"`, "kind: 'Secret'", `"kind": "Secret"`, compactKind) {
 		return
 	}
 	type object struct {
@@ -48,9 +71,7 @@ func (s *scanner) kubernetesSecrets() {
 	closeFrom := func(indent int) {
 		for len(open) > 0 && open[len(open)-1].indent >= indent {
 			if o := open[len(open)-1]; o.isSecret {
-				for _, e := range o.data {
-					s.add(e.start, e.end, "kubernetes-secret")
-				}
+				s.addData(o.data)
 			}
 			open = open[:len(open)-1]
 		}
@@ -66,6 +87,13 @@ func (s *scanner) kubernetesSecrets() {
 			closeFrom(0)
 			continue
 		}
+		if strings.Contains(line, compactKind) { // as in kubectl's last-applied-configuration
+			for _, key := range []string{`"data":{`, `"stringData":{`} {
+				if i := strings.Index(s.text[at:end], key); i >= 0 {
+					s.addData(flowEntries(s.text[:end], at+i+len(key)))
+				}
+			}
+		}
 		e := entryAt(s.text, at, end)
 		value := s.text[e.start:e.end]
 		if last := len(open) - 1; last >= 0 && open[last].inData && e.indent > open[last].indent {
@@ -78,9 +106,7 @@ func (s *scanner) kubernetesSecrets() {
 			default:
 				blockIndent = -1
 			}
-			if !isPlaceholder(s.text[e.start:e.end]) {
-				open[last].data = append(open[last].data, e)
-			}
+			open[last].data = append(open[last].data, e)
 			continue
 		}
 		if e.item {
@@ -92,6 +118,9 @@ func (s *scanner) kubernetesSecrets() {
 		}
 		o := &open[len(open)-1]
 		o.inData, blockIndent = e.key == "data" || e.key == "stringData", -1
+		if o.inData && strings.HasPrefix(value, "{") && !strings.HasPrefix(value, "{{") {
+			o.data = append(o.data, flowEntries(s.text[:end], e.start+1)...)
+		}
 		o.isSecret = o.isSecret || e.key == "kind" && (value == "Secret" || strings.HasPrefix(value, "Secret "))
 	}
 	closeFrom(0)

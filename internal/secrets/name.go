@@ -58,10 +58,13 @@ func sensitivityOf(text string) sensitivity {
 		case "proxy", "fastcgi", "uwsgi", "grpc", "render":
 			return harmless
 		}
+		if text == "Pwd" { // of a connection string
+			return passwordLike
+		}
 		return tokenLike
 	}
 	switch last {
-	case "requirepass", "masterauth", "rootpw", "bindpw", "dbpass", "storepass", "keypass", "sshpass", "identified":
+	case "requirepass", "masterauth", "rootpw", "bindpw", "dbpass", "storepass", "keypass", "sshpass":
 		return passwordLike
 	case "apikey", "secretkey", "accesskey", "authtoken", "accesstoken", "apitoken", "clientsecret", "apisecret", "appsecret":
 		return credential
@@ -81,8 +84,10 @@ func sensitivityOf(text string) sensitivity {
 			return tokenLike
 		}
 		return keyLike
-	case "auth", "authorization", "credential", "credentials", "creds", "psk", "salt", "privatekey", "presharedkey", "secrets", "tokens":
+	case "auth", "authorization", "credential", "credentials", "creds", "psk", "pat", "salt", "privatekey", "presharedkey", "secrets":
 		return tokenLike
+	case "path", "pattern", "patch":
+		return harmless
 	}
 	return keyLike
 }

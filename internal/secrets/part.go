@@ -1,6 +1,9 @@
 package secrets
 
-import "strings"
+import (
+	"sort"
+	"strings"
+)
 
 // How far from a fragment the rest of a secret, or its name, can be.
 const (
@@ -17,21 +20,33 @@ func MaskPart(path, part string, whole func() (text string, offset int)) (masked
 		return Mask(path, part)
 	}
 	text, offset := whole()
-	if f.credentials && text != "" && !isCredentialsData(f, text) {
-		path += ".sh"
-	}
-	spans := Find(path, part)
+	path = pathOfParts(path, text)
 	if offset < 0 || offset > len(text) || !strings.HasPrefix(text[offset:], part) {
 		// A wrong offset must not cost the context.
 		offset = strings.Index(text, part)
 	}
-	if offset >= 0 {
-		for _, span := range findAround(path, text, offset, offset+len(part)) {
-			span.Start, span.End = max(span.Start-offset, 0), min(span.End-offset, len(part))
-			if span.Start < span.End {
-				spans = append(spans, span)
-			}
+	if offset < 0 {
+		return Mask(path, part)
+	}
+	return maskWithin(path, part, offset, merge(findAround(path, text, offset, offset+len(part))))
+}
+
+// Fragments searches a whole file once, and returns a function that masks
+// text[start:end].
+func Fragments(path, text string) func(start, end int) (masked string, found bool) {
+	spans, partPath := Find(path, text), pathOfParts(path, text)
+	return func(start, end int) (string, bool) { return maskWithin(partPath, text[start:end], start, spans) }
+}
+
+// maskWithin masks the part at offset, given the ordered spans of its file.
+func maskWithin(path, part string, offset int, inFile []Span) (masked string, found bool) {
+	spans := Find(path, part)
+	first := sort.Search(len(inFile), func(i int) bool { return inFile[i].End > offset })
+	for _, span := range inFile[first:] {
+		if span.Start >= offset+len(part) {
+			break
 		}
+		spans = append(spans, Span{max(span.Start-offset, 0), min(span.End-offset, len(part)), span.Rule})
 	}
 	return settle(path, part, merge(spans))
 }
@@ -51,7 +66,7 @@ func needsContext(f format, part string) bool {
 		return true
 	case isQuote(first[0]) && !strings.Contains(first, `":`) && !strings.HasPrefix(first, `"""`):
 		return true // the value of a name on the line before
-	case hasAnyPrefix(strings.TrimLeft(first, `"<`), valueNames...), containsAny(part, "-----END", "-----BEGIN"):
+	case hasAnyPrefix(strings.TrimLeft(first, `"<`), valueNames...), containsAny(part, "-----END", "-----BEGIN", "</auth-user-pass>"):
 		return true
 	case (f.json || f.terraform) && containsAny(part, `"value"`, `"result"`, " default "):
 		return true

@@ -16,6 +16,7 @@ type scanner struct {
 	ruleDone  map[*rule]int // where each vendor rule stopped
 	nameDone  int
 	valueDone int
+	longDone  int // the end of the last long value that was no secret
 	blockDone int
 	urlDone   int
 }
@@ -45,16 +46,18 @@ const (
 	encodedKeyRule
 	schemeRule
 	commandRule
+	sqlRule
 )
 
 var ownKeywords = [...]string{
-	nameRule:       "pass|pwd|_pw|psk|secret|token|key|auth|cred|salt|identified",
+	nameRule:       "pass|pwd|_pw|_pat|psk|secret|token|key|auth|cred|salt",
 	urlRule:        "://",
 	dsnRule:        "@tcp(|@unix(|:thin:",
 	keyBlockRule:   "private key|static key",
 	encodedKeyRule: "ls0tls1crudjti",
-	schemeRule:     "bearer |basic ",
-	commandRule:    "curl |mysql|sshpass ",
+	schemeRule:     "bearer |basic |token ",
+	commandRule:    "curl |mysql|sshpass |docker login ",
+	sqlRule:        "identified ",
 }
 
 // A keywordTable finds keywords by a hash of their first three bytes.
@@ -138,5 +141,7 @@ func (s *scanner) apply(k keyword, at int) {
 		s.schemeToken(at, end)
 	case commandRule:
 		s.commandPassword(k.text, end-1)
+	case sqlRule:
+		s.sqlPassword(at, end)
 	}
 }

@@ -1,6 +1,7 @@
 package secrets_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -24,6 +25,35 @@ func TestMaskHidesTheValueAndNothingElse(t *testing.T) {
 		}
 		if t.Failed() {
 			return
+		}
+	}
+}
+
+func TestMaskInManySyntaxes(t *testing.T) {
+	// The secret stands between « and ».
+	for path, lines := range map[string][]string{
+		"a.yml": {
+			`- "DB_PASSWORD=«plum2»"`, "password: «my-db-password»", "command: redis-server --requirepass «plum22»", "env: {DB_PASSWORD: «plum22», A: b}",
+			"kind: Secret\ndata: {dsn: «cGx1bQ==»}", "kind: Secret\nstringData:\n  app.conf: |\n    «one line»\n    «another»\ntype: Opaque",
+			"Authorization: Token «plum1plum2»", "password: «Pl55(um)»", "password: >-\n  «plum22»\nuser: ann",
+		},
+		"a.py": {
+			`SECRET_KEY = "«super-secret-key-for-prod»"`, `MAIL_PASSWORD = "«plum plum plum plum»"`, `get(url, auth=("ann", "«plum22»"))`,
+			`url = "redis://:«plum22»@cache:6379"`, `url = "mongodb+srv://u:«p%40l#u/m»@example.org/db"`, `dsn = "Server=a;Pwd=«plumtree»;"`,
+			"SECRET_KEY = (\n  \"«p1l2u3m4p5»\"\n  \"«t6r7e8e9»\"\n)", `if password == "«plum22»":`, `url = "https://«plum22»:x-oauth-basic@example.org"`,
+		},
+		"a.json":       {`{"args": ["-e", "API_KEY=«plum1234»"]}`, `{"kind":"Secret","data":{"dsn":"«cGx1bQ==»"}}`, `"password": "«pflümli-123»"`},
+		"a.sh":         {"export PGPASSWORD='«plum and pear»'", "docker login -u ann -p «plum22»", "mysql -u root -p«plum22» shop"},
+		"a.properties": {`db.password=«p;l,u"m9»`, "db.password : «pl@m tree»"},
+		"a.rb":         {`ENV.fetch("DB_PASSWORD") { "«plum22»" }`},
+		"a.md":         {"The admin password is `«plum22»`."},
+		"a.ovpn":       {"<auth-user-pass>\nann\n«plum22»\n</auth-user-pass>"},
+	} {
+		for _, line := range lines {
+			got, _ := secrets.Mask(path, strings.NewReplacer("«", "", "»", "").Replace(line))
+			if want := regexp.MustCompile("«.*?»").ReplaceAllLiteralString(line, secrets.Marker); got != want {
+				t.Errorf("%s: %s became %s", path, line, got)
+			}
 		}
 	}
 }
@@ -52,8 +82,13 @@ func TestOrdinaryTextStays(t *testing.T) {
 			`if strings.HasPrefix(s, "-----BEGIN RSA PRIVATE KEY-----") { return parsePrivateKeyFromArmouredText(s) }`,
 			`const commit = "9fceb02d0ae598e95dc970b74767f19372d61af8"`, `u := "http://localhost:8080/users/@me"`,
 		},
-		"a.c":  {"#define KEY_BRIGHTNESS_MAX 0x251", "#define AES_KEY_SIZE_256 32", ".key = KEY_KPLEFTPAREN_2,", "u32 token = FW_TOKEN_V2_0x1f;"},
-		"a.ts": {"password: string;", `type={shown ? "password" : "text"}`, "const apiKey = process.env.API_KEY ?? '';", "credentials: 'include',"},
+		"b.go":   {"if !s.ReadUint16LengthPrefixed(&list) {", `renameIndex("access_tokens", "IDX_EE52E3FAA76ED395")`},
+		"b.c":    {`#define WMI_KEY_FN "76E9027C-95D0-4180-8692-DA6747DD1C2D"`, `log("chip identified: 0x%2x%2x");`},
+		"a.txt":  {"--- PASS: TestIPv4In6 (0.00s)", "a type, which is identified by 'format'."},
+		"a.sh":   {"AUTH=0x$(printf 1)", "SECRET=`pwgen -1s 32`", "https://{token}:x-oauth-basic@example.org"},
+		"a.html": {`<button data-toggle-password="#Confirmation">`, `<input type="password" name="password" id="password1">`},
+		"a.c":    {"#define KEY_BRIGHTNESS_MAX 0x251", "#define AES_KEY_SIZE_256 32", ".key = KEY_KPLEFTPAREN_2,", "u32 token = FW_TOKEN_V2_0x1f;"},
+		"a.ts":   {"password: string;", `type={shown ? "password" : "text"}`, "const apiKey = process.env.API_KEY ?? '';", "credentials: 'include',"},
 		"a.yml": {
 			"POSTGRES_PASSWORD: ${DB_PASSWORD}", "- DB_PASSWORD=$DB_PASSWORD", "token: ${{ secrets.GITHUB_TOKEN }}", "password: '{{ vault_password }}'",
 			"POSTGRES_PASSWORD_FILE: /run/secrets/db", "secretName: tls-cert-2024", "id-token: write", "password:", "password: !vault |",
@@ -122,8 +157,23 @@ func TestMaskPartReadsNoFileForPlainCode(t *testing.T) {
 	}
 }
 
+func TestCredentialsFile(t *testing.T) {
+	const data = "[default]\nuser = ann\nplumtree\n"
+	want := "[default]\nuser = " + secrets.Marker + "\n" + secrets.Marker + "\n"
+	if got, _ := secrets.Mask("deploy/credentials", data); got != want {
+		t.Errorf("the data became %q", got)
+	}
+	const head, body = "#!/bin/sh\n", "set -e\nexec vault read \"$1\"\n"
+	_, inWhole := secrets.Mask("bin/credentials", head+body)
+	_, inPart := secrets.MaskPart("bin/credentials", body, func() (string, int) { return head + body, len(head) })
+	if inWhole || inPart {
+		t.Errorf("a script was masked: whole %t, in part %t", inWhole, inPart)
+	}
+}
+
 func FuzzMask(f *testing.F) {
 	for _, file := range secretstest.Files(5) {
+		f.Add("", file.Text[:min(len(file.Text), 400)], uint16(0))
 		f.Add(file.Path, file.Text[:min(len(file.Text), 400)], uint16(20))
 	}
 	f.Fuzz(func(t *testing.T, path, text string, cut uint16) {

@@ -35,8 +35,8 @@ func isPrivateKey(src []byte) bool {
 		case inKey:
 			hasKey = hasKey || isBase64Line(line)
 		case !hasPrefix(line, "#"):
-			// Code needs one of these to quote a key.
-			hasCode = hasCode || bytes.ContainsAny(line, "\"'`(){}<;")
+			// Code needs one of these to quote a key, and YAML a block scalar.
+			hasCode = hasCode || bytes.ContainsAny(line, "\"'`(){}<;|>")
 		}
 	}
 	return hasKey && (armoured || !hasCode)

@@ -1,6 +1,7 @@
 // Package remote is a second stage of ranking: a cross-encoder behind a /rerank
 // endpoint, such as that of llama.cpp, vLLM, Jina or Cohere, reads the best
 // results of the built-in ranking, and its opinion is added to their scores.
+// Secrets are masked in all that is sent.
 package remote
 
 import (
@@ -15,6 +16,7 @@ import (
 
 	"github.com/codeindex-go/indexer/internal/endpoint"
 	"github.com/codeindex-go/indexer/internal/ranking"
+	"github.com/codeindex-go/indexer/internal/secrets"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
@@ -74,7 +76,8 @@ func (r *reranker) Rerank(ctx context.Context, query rerank.Query, candidates []
 	if err != nil || len(best) < 2 {
 		return ranked, err
 	}
-	scores, err := r.scoreInTime(ctx, query.Text, best)
+	question, _ := secrets.Mask("", query.Text)
+	scores, err := r.scoreInTime(ctx, question, best)
 	switch {
 	case err == nil:
 		r.blend(best, scores, query.Explain)
@@ -122,5 +125,7 @@ func (r *reranker) blend(candidates []rerank.Candidate, scores []float64, explai
 
 // document leads with what the text may not say: where it is. Indentation would only cost tokens.
 func document(c rerank.Candidate) string {
-	return strings.TrimSpace(c.Path+" "+c.Symbol) + "\n" + strings.Join(strings.Fields(c.Content), " ")
+	symbol, _ := secrets.Mask("", c.Symbol)
+	content, _ := secrets.Mask(c.Path, c.Content)
+	return strings.TrimSpace(c.Path+" "+symbol) + "\n" + strings.Join(strings.Fields(content), " ")
 }

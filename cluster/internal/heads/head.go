@@ -50,6 +50,7 @@ type Version struct {
 	Uncommitted []string  `json:"uncommitted,omitempty"` // escaped paths that differ from Commit
 	Model       Model     `json:"model"`
 	Chunker     int       `json:"chunker"`
+	Masking     int       `json:"masking,omitempty"` // the version of the rules for secrets; 0 if none were masked
 	Published   time.Time `json:"published"`
 	Totals
 }

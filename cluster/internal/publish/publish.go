@@ -12,6 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/feed"
+	"github.com/codeindex-go/indexer/internal/secrets"
 )
 
 // Job is one version to publish.
@@ -31,6 +32,7 @@ type Outcome struct {
 	Added, Changed, Removed int         // files
 	Written, Retired        int         // documents
 	Superseded              bool        // by a publisher that began later
+	Remasked                bool        // the version before was masked by other rules, or not at all
 }
 
 // errLost ends an attempt whose claim is void.
@@ -97,11 +99,14 @@ func (a *attempt) versionAfter(head *heads.Head) heads.Version {
 	if model.ID == "" || model.Same(head.Model) {
 		model = head.Model
 	}
-	return heads.Version{MerkleRoot: a.Tree.Root().String(), Commit: a.Commit, Uncommitted: a.Uncommitted, Model: model, Chunker: a.Chunker, Totals: head.Totals}
+	return heads.Version{
+		MerkleRoot: a.Tree.Root().String(), Commit: a.Commit, Uncommitted: a.Uncommitted,
+		Model: model, Chunker: a.Chunker, Masking: secrets.Version, Totals: head.Totals,
+	}
 }
 
 func (a *attempt) sameRecipe(head *heads.Head) bool {
-	return head.Model.ID == a.next.Model.ID && head.Chunker == a.next.Chunker
+	return head.Model.ID == a.next.Model.ID && head.Chunker == a.next.Chunker && head.Masking == a.next.Masking
 }
 
 func (a *attempt) sameContent(head *heads.Head) bool {
@@ -110,6 +115,7 @@ func (a *attempt) sameContent(head *heads.Head) bool {
 
 func (a *attempt) build(ctx context.Context) error {
 	if !a.sameContent(a.base) {
+		a.Remasked = a.base.Generation != 0 && a.base.Masking != a.next.Masking
 		work, err := a.plan(ctx)
 		if err != nil {
 			return err

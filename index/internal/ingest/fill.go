@@ -14,6 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/bitmap"
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/secrets"
 	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
@@ -117,6 +118,7 @@ func (r *round) draw(part gap, yield func(string) bool) (more bool) {
 			return
 		}
 		read := sync.OnceValues(func() ([]byte, bool) { return textOf(r.snap.Root, r.snap.File(id)) })
+		var mask func(start, end int) (string, bool)
 		for row, end := part.Segment.RowsOf(entry); row < end && more; row++ {
 			if !part.rows.Has(row) {
 				continue
@@ -135,7 +137,15 @@ func (r *round) draw(part gap, yield func(string) bool) (more bool) {
 			r.mu.Lock()
 			r.asked, r.underWay[hash] = append(r.asked, asked{hash, r.snap.Path(id), fragment.StartLine}), true
 			r.mu.Unlock()
-			more = yield(string(text))
+			if _, inProcess := r.Embedder.(*embed.Static); inProcess {
+				more = yield(string(text))
+				continue
+			}
+			if mask == nil {
+				mask = secrets.Fragments(r.snap.Path(id), string(src))
+			}
+			masked, _ := mask(fragment.StartByte, fragment.EndByte)
+			more = yield(masked)
 		}
 		visited.Add(entry)
 	})

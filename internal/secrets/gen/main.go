@@ -110,7 +110,7 @@ func (r rule) literal() (string, error) {
 		group = -1
 	}
 	length := minLength(tree)
-	if shortest := shortestGroup(tree); shortest >= 8 {
+	if shortest := shortestGroup(tree, r.SecretGroup); shortest >= 8 {
 		length = min(length, shortest)
 	} else if r.SecretGroup == 0 {
 		group = 0 // the groups are small parts of the secret
@@ -138,14 +138,15 @@ func (a allowlist) literal() string {
 	return text + "}}"
 }
 
-// shortestGroup is the least length of an outermost group, or 0 without one.
-func shortestGroup(re *syntax.Regexp) int {
-	if re.Op == syntax.OpCapture {
+// shortestGroup is the least length of the given group, or for 0 of any
+// outermost one. It is 0 if there is none.
+func shortestGroup(re *syntax.Regexp, group int) int {
+	if re.Op == syntax.OpCapture && (group == 0 || re.Cap == group) {
 		return minLength(re)
 	}
 	shortest := 0
 	for _, sub := range re.Sub {
-		if n := shortestGroup(sub); n > 0 && (shortest == 0 || n < shortest) {
+		if n := shortestGroup(sub, group); n > 0 && (shortest == 0 || n < shortest) {
 			shortest = n
 		}
 	}
