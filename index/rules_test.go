@@ -77,3 +77,30 @@ func TestNothingIsReadThroughALinkThatReplacedADirectory(t *testing.T) {
 		t.Errorf("found %s", got)
 	}
 }
+
+func TestWatchSeesChangesBehindLinks(t *testing.T) {
+	outside := tree(t, files{"lib/a.md": "walrus one", "b.md": "walrus two", "other/c.md": "narwhal three", "rules": ""})
+	root := tree(t, files{"own.md": "narwhal four"})
+	for name, target := range map[string]string{"lib": "lib", "b.md": "b.md", ".cursorignore": "rules"} {
+		check(t, os.Symlink(filepath.Join(outside, target), filepath.Join(root, name)))
+	}
+	ix := open(t, root, index.WithFollowLinks(true))
+	watch(t, ix)
+	for _, step := range []struct {
+		change func()
+		want   string
+	}{
+		{func() { write(t, outside, files{"lib/new/d.md": "narwhal five"}) }, "lib/new/d.md own.md"},
+		{func() { write(t, outside, files{"b.md": "narwhal two"}) }, "b.md lib/new/d.md own.md"},
+		{func() { write(t, outside, files{"rules": "own.md"}) }, "b.md lib/new/d.md"},
+		{func() {
+			remove(t, root, "lib")
+			check(t, os.Symlink(filepath.Join(outside, "other"), filepath.Join(root, "lib")))
+		}, "b.md lib/c.md"},
+		{func() { write(t, outside, files{"other/e.md": "narwhal six"}) }, "b.md lib/c.md lib/e.md"},
+	} {
+		step.change()
+		eventually(t, step.want, func() bool { return holdersOf(t, ix, "narwhal") == step.want })
+		settle(t, ix)
+	}
+}
