@@ -140,16 +140,16 @@ func (v *verifier) compareFile(snap *snapshot.Snapshot, path string, maxFileSize
 		return "not indexed"
 	case !file.Indexed():
 		return ""
+	case snap.Recipe.Chunker != chunker.Version && !text.IsUTF8(raw) && merkle.Sum(raw) == file.Hash && !entryMatches(snap, file, src):
+		return "indexed in another charset by an earlier release"
 	case skip != "" || merkle.Sum(raw) != file.Hash:
 		v.repair = v.repair || source.Stat == file.Stat && !file.Racy
 		return "changed since it was indexed"
-	case entryMatches(snap, file, src):
-		return ""
-	case snap.Recipe.Chunker != chunker.Version && !text.IsUTF8(raw):
-		return "indexed in another charset by an earlier release"
+	case !entryMatches(snap, file, src):
+		v.repair = true
+		return "its fragments do not match its text"
 	}
-	v.repair = true
-	return "its fragments do not match its text"
+	return ""
 }
 
 func entryMatches(snap *snapshot.Snapshot, file manifest.File, src []byte) bool {

@@ -62,8 +62,11 @@ func Detect(path string, src []byte) string {
 
 // IsCode reports whether a file's name gives a programming language, as opposed to data, markup or prose.
 func IsCode(path string) bool {
-	l := byPath(path)
-	return l != nil && l.kind == code
+	if l := byPath(path); l != nil {
+		return l.kind == code
+	}
+	dot := strings.LastIndexByte(path, '.')
+	return dot >= 0 && slices.Contains(otherCode, strings.ToLower(path[dot+1:]))
 }
 
 func byPath(path string) *language {

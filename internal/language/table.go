@@ -79,3 +79,9 @@ var languages = []language{
 	{"yaml", data, "yaml yml", "", ""},
 	{"zig", code, "zig zon", "", ""},
 }
+
+// otherCode holds the extensions of programming languages that have no row, and are cut as text.
+var otherCode = []string{
+	"ada", "adb", "ads", "bas", "cbl", "cob", "coffee", "cr", "f", "f03", "f08", "f77", "f90", "f95", "for", "glsl", "hlsl", "hx",
+	"inc", "pas", "pp", "pxd", "pyx", "sv", "svh", "tcl", "v", "vala", "vb", "vhd", "vhdl", "y",
+}

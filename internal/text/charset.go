@@ -27,7 +27,11 @@ func hasManyNULs(src []byte) bool { return bytes.Count(src, []byte{0}) > 2+len(s
 func toUTF8(raw []byte) []byte {
 	detector := chardet.NewUniversalDetector(consts.AllLangFilter)
 	detector.MinimumThreshold = 0 // one short comment gives little confidence
-	detector.Feed(sample(raw))
+	for line := range bytes.Lines(sample(raw)) {
+		if !detector.Feed(line) { // it is sure, so a stray byte further on changes nothing
+			break
+		}
+	}
 	src, _ := encodingOf(detector.GetResult().Encoding).NewDecoder().Bytes(raw) // these decoders give U+FFFD, never an error
 	return src
 }

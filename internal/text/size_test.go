@@ -18,7 +18,7 @@ func TestSourceCodeMayBeLargerByDefault(t *testing.T) {
 		maxSize int64
 		skip    string
 	}{
-		{"a.c src/B.TS a.py Makefile a.sql", 2 * mib, text.DefaultSize, ""},
+		{"a.c src/B.TS a.py Makefile a.sql a.F90", 2 * mib, text.DefaultSize, ""},
 		{"a.go", 16 * mib, text.DefaultSize, ""},
 		{"a.go", 17 * mib, text.DefaultSize, "oversized: 17 MiB is over max_file_size (16 MiB)"},
 		{"a.json a.yaml a.xml a.csv a.log a.md a.txt a.html a.go.bak a", 2 * mib, text.DefaultSize, "oversized: 2 MiB is over max_file_size (1 MiB)"},

@@ -37,6 +37,7 @@ func TestEncodings(t *testing.T) {
 		"Latin-1":           {"caf\xe9\n\xfcber\n", "café\nüber\n"},
 		"Windows-1252":      {"\x93a\x94 \x80\x85\n", "“a” €…\n"},
 		"damaged UTF-8":     {"\ufeffпароль \xff\n", "пароль \ufffd\n"},
+		"stray byte":        {"// пароль\n// \xff\n", "// пароль\n// \ufffd\n"},
 		"lone CR":           {"a\rb\r\rc\r", "a\nb\n\nc\n"},
 		"stray CR":          {"a\rb\nc\r\r\nd\n", "a b\nc \nd\n"},
 		"NUL in a literal":  {"const separator = '\x00';\n", "const separator = '\x00';\n"},
