@@ -39,6 +39,7 @@ var CSharp = &Grammar{name: "csharp", refine: refineCSharp, dialect: skeleton.CS
 	outline.Interface: "interface_declaration",
 	outline.Enum:      "enum_declaration",
 	outline.Type:      "delegate_declaration",
+	outline.Constant:  "enum_member_declaration",
 	outline.Variable:  "field_declaration event_field_declaration property_declaration event_declaration",
 	outline.Namespace: "namespace_declaration",
 	imports:           "using_directive file_scoped_namespace_declaration",
@@ -67,6 +68,7 @@ var Kotlin = &Grammar{name: "kotlin", refine: refineKotlin, kinds: map[string]st
 	outline.Function: "function_declaration secondary_constructor",
 	outline.Class:    "class_declaration object_declaration",
 	outline.Type:     "type_alias",
+	outline.Constant: "enum_entry",
 	outline.Variable: "property_declaration",
 	imports:          "package_header import_header file_annotation",
 	attribute:        "annotation",
@@ -76,6 +78,8 @@ var Kotlin = &Grammar{name: "kotlin", refine: refineKotlin, kinds: map[string]st
 
 func refineKotlin(n syntax.Node, m *match) {
 	switch n.Type() {
+	case "enum_entry":
+		m.name = n.Child("simple_identifier").Text()
 	case "secondary_constructor":
 		m.name = []byte("constructor")
 	case "function_declaration":
@@ -108,6 +112,7 @@ var Scala = &Grammar{name: "scala", refine: refineScala, overreaches: true, kind
 	outline.Class:       "class_definition object_definition package_object",
 	outline.Interface:   "trait_definition",
 	outline.Enum:        "enum_definition",
+	outline.Constant:    "simple_enum_case full_enum_case",
 	outline.Extension:   "extension_definition",
 	outline.Type:        "type_definition",
 	outline.Variable:    "val_definition var_definition given_definition",

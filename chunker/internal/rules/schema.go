@@ -11,6 +11,7 @@ import (
 var Protobuf = &Grammar{name: "protobuf", refine: refineProtobuf, kinds: map[string]string{
 	outline.Struct:      "message",
 	outline.Enum:        "enum",
+	outline.Constant:    "enum_field",
 	outline.Interface:   "service",
 	outline.Declaration: "rpc",
 	imports:             "syntax package import",

@@ -22,6 +22,7 @@ var jsKinds = map[string]string{
 	outline.Interface:   "interface_declaration",
 	outline.Enum:        "enum_declaration",
 	outline.Type:        "type_alias_declaration",
+	outline.Constant:    "enum_assignment property_identifier",
 	outline.Namespace:   "internal_module module",
 	outline.Variable:    "variable_declarator assignment_expression pair field_definition public_field_definition",
 	imports:             "import_statement export_statement expression_statement",
@@ -31,6 +32,10 @@ var jsKinds = map[string]string{
 
 func refineJS(n syntax.Node, m *match) {
 	switch n.Type() {
+	case "property_identifier":
+		if m.name = n.Text(); m.parent.Type() != "enum_body" {
+			m.kind = ""
+		}
 	case "statement_block":
 		if parent := m.parent.Type(); parent == "internal_module" || parent == "module" {
 			m.kind = ""

@@ -60,14 +60,15 @@ var (
 		reserved:    "if for while switch case try synchronized return throw assert yield",
 	})}
 	Rust = &Dialect{skipLiteral: (*reader).skipRustLiteral, commentsNest: true, words: meanings(map[meaning]string{
-		defines:   "fn struct union enum trait impl type const static mod use macro_rules",
-		callable:  "fn",
-		macro:     "macro_rules",
-		continues: "else",
-		reserved:  "pub",
+		defines:    "fn struct union enum trait impl type const static mod use macro_rules",
+		hasMembers: "enum",
+		callable:   "fn",
+		macro:      "macro_rules",
+		continues:  "else",
+		reserved:   "pub",
 	})}
 	CSharp = &Dialect{skipLiteral: (*reader).skipCSharpLiteral, hasBareFunctions: true, hasBareLocals: true, words: meanings(map[meaning]string{
-		hasMembers: "namespace class struct interface record",
+		hasMembers: "namespace class struct interface record enum",
 		reserved:   "if for foreach while switch case catch when using lock fixed checked unchecked typeof sizeof default return await var",
 	})}
 )

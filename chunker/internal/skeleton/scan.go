@@ -35,6 +35,7 @@ type Digester struct {
 	kept       []token
 	body       body
 	inTypedef  bool // the last struct, union or enum was in one
+	isEnum     bool // the statement is the head of one
 	awaitsBody bool // a constructor's head is written, and its initializers go on
 	text       []byte
 	textLine   int
@@ -46,6 +47,7 @@ type nesting struct{ braces, parens int }
 type body struct {
 	isList        bool // commas part its items
 	isShown       bool
+	isEnum        bool // the grammar sees the names of its items
 	isInitializer bool // of a member, ahead of a constructor's body
 	def           int  // 1 + the index of the definition that ends with it, or 0
 }
@@ -141,6 +143,8 @@ func (d *Digester) token(c byte) {
 		d.visible(t)
 	} else if t.kind != word {
 		d.hidden(t)
+	} else if d.body.isEnum && d.nesting == (nesting{braces: 1}) && (d.last == '{' || d.last == ',') {
+		d.enumerator(t)
 	}
 	d.last = c
 }
@@ -168,6 +172,14 @@ func (d *Digester) boundary(line, offset int) {
 	case d.parens > 0:
 	case d.braces == 0 && len(d.statement) == 0, d.last == ';', d.last == '}', d.last == ',' && d.body.isList:
 		d.out.Boundary(line, 2*(d.scopes+d.braces)+1+offset)
+	}
+}
+
+// enumerator shows the grammar the word that starts an item of an enum, unless it calls a macro.
+func (d *Digester) enumerator(t token) {
+	if name := d.textOf(t); isIdentifier(name) && d.peek(0) != '(' && d.classOf(t) == 0 {
+		d.write(t.line, "")
+		d.text = append(append(d.text, name...), ',')
 	}
 }
 

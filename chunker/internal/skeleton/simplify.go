@@ -209,7 +209,7 @@ func (d *Digester) typeHead(s []token, keyword int) ([]token, shape) {
 	d.inTypedef = is(d.textOf(s[0]), "typedef")
 	shape := record
 	if is(d.textOf(s[keyword]), "enum") {
-		shape = object
+		shape, d.isEnum = object, true
 	}
 	head := append(slices.DeleteFunc(s[:keyword:keyword], func(t token) bool { return d.classOf(t) != qualifier }), s[keyword])
 	if name >= 0 {

@@ -85,7 +85,7 @@ func (d *Digester) openBrace(brace token) {
 		d.scopes++
 		return
 	}
-	d.body = body{}
+	d.body, d.isEnum = body{}, false
 	switch {
 	case len(d.statement) == 0:
 	case d.statement[0].kind == ',' && d.isCPP: // more of a constructor's initializers
@@ -99,7 +99,7 @@ func (d *Digester) openBrace(brace token) {
 			d.scopes++
 			return
 		}
-		d.body = body{isList: shape != function, isShown: shape != assignment}
+		d.body = body{isList: shape != function, isShown: shape != assignment, isEnum: d.isEnum}
 		if shape == function && d.isCPP && d.last != ')' && d.inInitializers() {
 			d.body.isShown, d.body.isInitializer = false, true
 		}
