@@ -44,6 +44,10 @@ func TestReleasedFormatsOpenWhole(t *testing.T) {
 			result := search(t, c, retrieve.Query{Text: "upload", Mode: mode})
 			equal(t, string(mode), []int{len(result.Fragments), len(result.Warnings)}, []int{versionFiles, 0})
 		}
+		// The same files are sent again, since this release may read their bytes as another text.
+		same := publish(t, c, s.index(writeVersion(t, 2)), "shop", "v2")
+		equal(t, "files changed, and whether any was written", []any{same.Changed, same.Written > 0}, []any{0, true})
+		s.expectVersion(c, "v2")
 		stats := publish(t, s.open(cluster.WithGrace(0)), s.index(writeVersion(t, 3)), "shop", "v3")
 		s.expectVersion(c, "v3")
 		equal(t, "documents", s.documents(), stats.Files+stats.Fragments)
