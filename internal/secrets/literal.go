@@ -62,6 +62,9 @@ func (s *scanner) bareValue(n name, at, start int) (value, bool) {
 		inComment := containsAny(before, "//", "# ", "/*", " * ")
 		return value{start: start, end: end, bare: true, loose: true}, (inString || inComment || tight && lead == "" && n.isConstant()) && start < end
 	}
+	if c := byteAt(text, start); (c == '[' || c == '{') && (s.format.json || s.format.yaml) {
+		return value{}, false // a list or a map
+	}
 	v := value{start: start, end: until(text, start, " \t\r\n")}
 	if lead != "" || s.format.shell || s.format.json {
 		v.end = until(text[:v.end], start, "\"'`;,\\")

@@ -61,10 +61,10 @@ func isPlaceholder(text string) bool {
 		}
 	}
 	small := strings.ToLower(text)
-	switch strings.Trim(small, "<>[]_!?") {
+	switch strings.Trim(small, "<>[]_!?*") {
 	case "true", "false", "null", "none", "nil", "undefined", "yes", "off", "required", "optional", "string", "str", "bytes", "text",
 		"bool", "boolean", "int", "number", "any", "object", "password", "passwd", "pass", "pwd", "secret", "token", "key", "todo",
-		"empty", "hidden", "disabled", "enabled", "default", "value", "unset", "include", "omit", "same-origin", "inherit", "write", "read":
+		"masked", "empty", "hidden", "disabled", "enabled", "default", "value", "unset", "include", "omit", "same-origin", "inherit", "write", "read":
 		return true
 	}
 	if strings.Contains(small, "xxxx") {

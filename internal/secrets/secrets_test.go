@@ -1,6 +1,7 @@
 package secrets_test
 
 import (
+	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
@@ -94,7 +95,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 			"POSTGRES_PASSWORD_FILE: /run/secrets/db", "secretName: tls-cert-2024", "id-token: write", "password:", "password: !vault |",
 			"kind: ConfigMap\ndata:\n  mode: cHJvZHVjdGlvbg==",
 		},
-		"a.json":          {`"password": "Password",`, `"password": "Mot de passe",`, `"password": "密码",`, `"password": {"type": "string"}`},
+		"a.json":          {`"password": "Password",`, `"password": "Mot de passe",`, `"password": "密码",`, `"password": {"type": "string"}`, `"API_Key": ["server.settings"],`},
 		"locales/fi.json": {`"password": "salasana"`},
 		"README.md":       {"Set the password: it must be long.", "Pass `--token TOKEN` or use basic authentication.", "postgres://user:password@host/db"},
 	} {
@@ -176,20 +177,36 @@ func FuzzMask(f *testing.F) {
 		f.Add("", file.Text[:min(len(file.Text), 400)], uint16(0))
 		f.Add(file.Path, file.Text[:min(len(file.Text), 400)], uint16(20))
 	}
-	f.Fuzz(func(t *testing.T, path, text string, cut uint16) {
-		masked, found := secrets.Mask(path, text)
-		if found != (masked != text) || found && !secrets.HasMask(masked) {
-			t.Errorf("found is %t for %q", found, masked)
+	f.Fuzz(checkInvariants)
+}
+
+func TestMaskOfSplicedText(t *testing.T) {
+	r, files := rand.New(rand.NewPCG(1, 1)), secretstest.Files(6)
+	glue := []string{"", "", "\n", "\r\n", " ", `"`, "'", `\`, "=", ":", ",", "{", "(", "<", ">", "é", secrets.Marker}
+	for i := 0; i < 20000 && !t.Failed(); i++ {
+		var text strings.Builder
+		for range 1 + r.IntN(4) {
+			source := files[r.IntN(len(files))].Text
+			start := r.IntN(min(len(source), 200)) * r.IntN(2)
+			text.WriteString(source[start:min(start+r.IntN(150), len(source))] + glue[r.IntN(len(glue))])
 		}
-		if again, found := secrets.Mask(path, masked); found {
-			t.Errorf("%q became %q and then %q", text, masked, again)
+		checkInvariants(t, files[r.IntN(len(files))].Path, text.String(), uint16(r.Uint32()))
+	}
+}
+
+func checkInvariants(t *testing.T, path, text string, cut uint16) {
+	masked, found := secrets.Mask(path, text)
+	if found != (masked != text) || found && !secrets.HasMask(masked) {
+		t.Errorf("found is %t for %q", found, masked)
+	}
+	if again, found := secrets.Mask(path, masked); found {
+		t.Errorf("%q became %q and then %q", text, masked, again)
+	}
+	at := int(cut) % (len(text) + 1)
+	part, _ := secrets.MaskPart(path, text[at:], func() (string, int) { return text, at })
+	for _, newline := range []string{"\n", "\r"} {
+		if strings.Count(masked, newline) != strings.Count(text, newline) || strings.Count(part, newline) != strings.Count(text[at:], newline) {
+			t.Errorf("%q became %q, and its end %q", text, masked, part)
 		}
-		at := int(cut) % (len(text) + 1)
-		part, _ := secrets.MaskPart(path, text[at:], func() (string, int) { return text, at })
-		for _, newline := range []string{"\n", "\r"} {
-			if strings.Count(masked, newline) != strings.Count(text, newline) || strings.Count(part, newline) != strings.Count(text[at:], newline) {
-				t.Errorf("%q became %q, and its end %q", text, masked, part)
-			}
-		}
-	})
+	}
 }
