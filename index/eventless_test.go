@@ -176,3 +176,13 @@ func TestHotFileIsSyncedRarelyAndFoundFresh(t *testing.T) {
 	check(t, err)
 	equal(t, "holders", len(holders(t, ix, "Newest")), 2)
 }
+
+func TestSaveBehindAFollowedLinkIsSeen(t *testing.T) {
+	t.Setenv("INDEXER_FOLLOW_LINKS", "true")
+	root := tree(t, files{"decoy.go": marker("Wanted") + "\n", "../outside.go": marker("Before")})
+	check(t, os.Symlink("../outside.go", filepath.Join(root, "a.go")))
+	ix := open(t, root)
+	watch(t, ix)
+	write(t, root, files{"../outside.go": marker("Wanted")})
+	equal(t, "holders", len(holders(t, ix, "Wanted")), 2)
+}

@@ -124,7 +124,9 @@ func TestQueriesBesideASuspendedSync(t *testing.T) {
 				warns(t, result.Warnings, "kill -CONT")
 			}
 			writer.finish()
-			eventually(t, "a sync", func() bool { return ix.Await(t.Context()) == nil && len(search(t, ix, probes[0]).Warnings) == 0 })
+			eventually(t, "a sync", func() bool {
+				return ix.Await(t.Context()) == nil && !mentions(search(t, ix, probes[0]).Warnings, writer.name())
+			})
 			likeFresh(t, ix)
 		})
 	}

@@ -22,8 +22,9 @@ func fullAllowance() allowance { return allowance{longFiles, longBytes} }
 // smallAllowance is for changes that a sync is reading too, and faster.
 func smallAllowance() allowance { return allowance{256, 2 << 20} }
 
+// spend lets the last file overdraw, so that one of any size fits.
 func (a *allowance) spend(size int64) bool {
-	if a.files < 1 || a.bytes < size {
+	if a.files < 1 || a.bytes < 1 {
 		return false
 	}
 	a.files, a.bytes = a.files-1, a.bytes-size

@@ -18,20 +18,24 @@ const (
 	linksPerTurn = 2048 // of more, as in a tree that a package store shares, so many at each turn
 )
 
-// Links is the indexed files that have several hard links. A save through
-// another name raises no event for this one. The zero value has none.
+// Links is the indexed files that have several hard links, or are symbolic links. A save
+// through another name raises no event for this one. The zero value has none.
 type Links struct {
 	mu    sync.Mutex
 	paths []string // sorted, and never changed in place
 	next  int
 }
 
-func lstat(root, path string) (stat merkle.Stat, linked bool) {
-	info, err := os.Lstat(filepath.Join(root, filepath.FromSlash(path)))
+func statOf(root, path string) (stat merkle.Stat, linked bool) {
+	path = filepath.Join(root, filepath.FromSlash(path))
+	info, err := os.Lstat(path)
+	if linked = err == nil && info.Mode()&os.ModeSymlink != 0; linked {
+		info, err = os.Stat(path)
+	}
 	if err != nil {
 		return stat, false
 	}
-	return merkle.Stat(walk.StatOf(info)), hasOtherLinks(info)
+	return merkle.Stat(walk.StatOf(info)), linked || hasOtherLinks(info)
 }
 
 // FindAll looks at every file of a manifest.
@@ -39,7 +43,7 @@ func (l *Links) FindAll(m *manifest.Manifest) {
 	var paths []string
 	for id := range m.WithPrefix("") {
 		if file := m.File(id); file.Indexed() {
-			if _, linked := lstat(m.Root, file.Path); linked {
+			if _, linked := statOf(m.Root, file.Path); linked {
 				paths = append(paths, strings.Clone(file.Path))
 			}
 		}
@@ -57,7 +61,7 @@ func (l *Links) Update(m *manifest.Manifest, synced []string) {
 	gained, lost := map[uint64]bool{}, map[string]bool{}
 	for _, path := range synced {
 		id, indexed := m.Find(path)
-		stat, linked := lstat(m.Root, path)
+		stat, linked := statOf(m.Root, path)
 		linked = linked && indexed && m.File(id).Indexed()
 		if _, known := slices.BinarySearch(paths, path); linked && !known {
 			gained[stat.Inode] = true
@@ -111,7 +115,7 @@ func MarkChanged(m *manifest.Manifest, paths []string, mark func(path string)) {
 	for _, path := range paths {
 		if id, ok := m.Find(path); ok {
 			file := m.File(id)
-			if stat, _ := lstat(m.Root, path); file.Indexed() && (file.Racy || stat != file.Stat) {
+			if stat, _ := statOf(m.Root, path); file.Indexed() && (file.Racy || stat != file.Stat) {
 				mark(path)
 			}
 		}
