@@ -105,7 +105,7 @@ func TestOwnEmbedderIsNeverLookedUp(t *testing.T) {
 			command := open(t, program.Root(), index.WithHome(home))
 			write(t, program.Root(), files{"new.go": goFile(7)})
 			warns(t, mustSync(t, command, index.Full()).Warnings, "own embedder")
-			stop := background(t, command.Watch)
+			stop := watch(t, command)
 			result := search(t, command, retrieve.Query{Text: "return", Buffers: files{"b.go": goFile(8)}})
 			stop()
 			warns(t, result.Warnings, "own embedder")
