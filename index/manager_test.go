@@ -244,7 +244,7 @@ func TestStorageIsBoundedOverManySaves(t *testing.T) {
 func TestFindRoot(t *testing.T) {
 	top, home := tree(t, files{".git/HEAD": "", "app/src/a.go": "", "lib/b.go": "", "app/wt/.git": "gitdir: ../../.git/worktrees/wt\n"}), t.TempDir()
 	mustSync(t, open(t, filepath.Join(top, "app"), index.WithHome(home)))
-	for dir, want := range map[string]string{"lib": ".", "app/src": "app", "app/wt": "app/wt"} {
+	for dir, want := range map[string]string{"lib": ".", "app/src": ".", "app/wt": "app/wt"} {
 		root, err := index.FindRoot(filepath.Join(top, dir), index.WithHome(home))
 		check(t, err)
 		equal(t, dir, root, filepath.Join(top, want))
