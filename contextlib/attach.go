@@ -2,13 +2,16 @@ package contextlib
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/picture"
 )
 
@@ -44,28 +47,65 @@ func (g *gathering) load(entries entry.List) entry.List {
 	return loaded
 }
 
+// locateAttachment returns a real path. The user may name any place, but a name in the project must not lead out of it.
+func (g *gathering) locateAttachment(path string) (string, error) {
+	path = files.From(g.dir, path)
+	if files.IsSecret(path) {
+		return "", files.ErrSecret
+	}
+	target, err := files.Canonical(path)
+	if err != nil {
+		return "", err
+	}
+	named := filepath.Clean(path)
+	_, namedInside := files.Within(g.root, named)
+	rel, inside := files.Within(g.root, target)
+	if namedInside && named != target && g.root != g.config.Home && (!inside || files.InGit(rel)) {
+		return "", fmt.Errorf("a link leads to %s, which is no file of the project; attach it by that path if you mean it", target)
+	}
+	if files.IsSecret(target) {
+		return "", files.ErrSecret
+	}
+	return target, nil
+}
+
 func (g *gathering) readImage(image entry.Image) (_ entry.Image, err error) {
-	if image.Path, err = files.Canonical(files.From(g.dir, image.Path)); err == nil {
+	if image.Path, err = g.locateAttachment(image.Path); err == nil {
 		image.Data, err = files.Read(image.Path, picture.MaxBytes)
 	}
 	return image, err
 }
 
 func (g *gathering) readFile(file entry.File) (_ entry.File, err error) {
-	if file.Path, err = files.Canonical(files.From(g.dir, file.Path)); err != nil {
+	if file.Path, err = g.locateAttachment(file.Path); err != nil {
 		return file, err
 	}
 	return read(file)
 }
 
-// read fills in a file from its real path. Should that have become a link, it is not followed.
+// read fills in a file from its real path. Should a part of that have become a link, it is not followed.
+// A file whose digest has not changed is returned as it is.
 func read(file entry.File) (entry.File, error) {
-	content, err := files.ReadText(file.Path, files.MaxText)
+	whole, err := files.ReadText(file.Path, files.MaxText)
+	if target, _ := files.Canonical(file.Path); err == nil && target != file.Path {
+		err = errors.New("its path has become a link")
+	}
+	content := ""
 	if err == nil {
-		content, err = files.Lines(content, file.StartLine, file.EndLine)
+		content, err = files.Lines(whole, file.StartLine, file.EndLine)
+	}
+	if err != nil {
+		file.Content, file.Redacted = "", false
+		return file, err
 	}
 	sum := sha256.Sum256([]byte(content))
-	file.Content, file.Digest = content, fmt.Sprintf("%x", sum[:16])
+	digest := fmt.Sprintf("%x", sum[:16])
+	if digest == file.Digest && file.Content != "" {
+		return file, nil
+	}
+	// Masked whole, since a range may hold only the middle of a key.
+	file.Content, err = files.Lines(mask.File(file.Path, whole), file.StartLine, file.EndLine)
+	file.Digest, file.Redacted = digest, file.Content != content
 	return file, err
 }
 

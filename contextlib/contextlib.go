@@ -30,7 +30,8 @@ const (
 type Config struct {
 	// Dir is the user's working directory: by default where Conversation was left by Chdir, else that of this process.
 	Dir string
-	// Index turns codebase context on. The host keeps it synced, and closes it.
+	// Index turns codebase context on. The host keeps it synced, and closes it. The other
+	// repositories are those that the host added to it; for a daemon's client, name them with [codebase.Related].
 	Index codebase.Index
 	// Disable holds the flags to turn off. All others are on.
 	Disable feature.Flags

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -13,12 +14,14 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/codebase"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 	"github.com/codeindex-go/indexer/contextlib/internal/gitrepo"
 	"github.com/codeindex-go/indexer/contextlib/internal/host"
 	"github.com/codeindex-go/indexer/contextlib/internal/rules"
 	"github.com/codeindex-go/indexer/contextlib/pending"
 	"github.com/codeindex-go/indexer/contextlib/reference"
 	"github.com/codeindex-go/indexer/contextlib/skills"
+	"github.com/codeindex-go/indexer/contextlib/workspace"
 )
 
 // gathering collects the entries of one request, while the session is locked.
@@ -32,6 +35,8 @@ type gathering struct {
 	git      gitrepo.Repo
 	view     *codebase.View // nil without an index
 	warnings []chat.Warning
+	// instructionPaths holds the rule files and skills that were found.
+	instructionPaths []string
 }
 
 func (g *gathering) warn(topic chat.Topic, subject, format string, args ...any) {
@@ -48,6 +53,31 @@ func (g *gathering) locate(ctx context.Context) {
 		}
 	}
 	g.root = cmp.Or(g.git.Root, g.indexedRoot(), g.dir)
+	if scope, ok := workspace.ScopeIn(g.config.Providers); ok && g.view != nil {
+		g.view = g.view.Within(scope)
+	}
+}
+
+// withInstructions tells the workspace which files steer this session, so that a write to one needs approval.
+func (g *gathering) withInstructions(ctx context.Context) context.Context {
+	return context.WithValue(ctx, ctxkey.Instructions{}, ctxkey.InstructionFiles{Names: g.config.RuleFiles, Paths: g.instructionPaths})
+}
+
+func (g *gathering) findRules() (entry.ProjectRules, []chat.Warning) {
+	found, warnings := rules.Find(g.dir, g.root, g.config.Home, g.config.RuleFiles)
+	g.instructionPaths = append(g.instructionPaths, found.Other...)
+	for _, file := range found.Active {
+		g.instructionPaths = append(g.instructionPaths, file.Path)
+	}
+	return found, warnings
+}
+
+func (g *gathering) findSkills() ([]entry.Skill, []chat.Warning) {
+	found, warnings := skills.Find(g.root, g.config.Home)
+	for _, skill := range found {
+		g.instructionPaths = append(g.instructionPaths, skill.Path, filepath.Dir(skill.Path))
+	}
+	return found, warnings
 }
 
 func (g *gathering) indexedRoot() string {
@@ -72,7 +102,7 @@ func (g *gathering) request(ctx context.Context, additional entry.List) (*builde
 
 	memory := g.currentMemory()
 	g.stamp(&g.history, memory)
-	request, err := builder.Build(ctx,
+	request, err := builder.Build(g.withInstructions(ctx),
 		builder.State{
 			SystemPrompt: g.config.SystemPrompt, AgentRules: g.config.AgentRules, Memory: memory,
 			Conversation: g.history, Task: g.query, Entries: entries, Providers: g.providers(),
@@ -111,7 +141,7 @@ func (g *gathering) pendingLayer(ctx context.Context) entry.List {
 			g.warn(chat.AboutGit, g.git.Root, "the repository's state cannot be read: %v", err)
 		}
 	}
-	found, warnings := rules.Find(g.dir, g.root, g.config.Home, g.config.RuleFiles)
+	found, warnings := g.findRules()
 	if g.warnings = append(g.warnings, warnings...); len(found.Active)+len(found.Other) > 0 {
 		list = append(list, found)
 	}
@@ -140,8 +170,8 @@ func (g *gathering) requestLayer(ctx context.Context) entry.List {
 	if g.view != nil {
 		list = append(list, g.view.Codebases()...)
 	}
+	found, warnings := g.findSkills()
 	if g.flags.Has(feature.ListSkills) {
-		found, warnings := skills.Find(g.root, g.config.Home)
 		if g.warnings = append(g.warnings, warnings...); !slices.Equal(found, g.history.Skills) {
 			list = append(list, entry.Skills{Skills: append([]entry.Skill{}, found...)})
 		}

@@ -73,9 +73,9 @@ func TestRulesApplyUpwardFromTheCanonicalDirectoryAndOthersAreListed(t *testing.
 func TestAnUnreadableRuleFileIsNamedAndTheNextApplies(t *testing.T) {
 	outside := fixture.Tree(t, map[string]string{"key": "private"})
 	for content, want := range map[string]string{
-		"-> nowhere.md": "no such file", "\x00\x01\x02": "not a text file", "-> " + outside + "/key": "not Markdown", strings.Repeat("x", 2<<20): "over the limit",
+		"-> nowhere.md": "no such file", "\x00\x01\x02": "not a text file", "-> " + outside + "/key": "outside", "-> local.yml": "not Markdown", strings.Repeat("x", 2<<20): "over the limit",
 	} {
-		dir := fixture.Tree(t, map[string]string{"WARP.md": content, "AGENTS.md": "\xff\xfeo\x00k\x00\r\x00\n\x00"})
+		dir := fixture.Tree(t, map[string]string{"WARP.md": content, "local.yml": "private", "AGENTS.md": "\xff\xfeo\x00k\x00\r\x00\n\x00"})
 		got, _, request := rulesOf(t, contextlib.Config{Dir: dir})
 		equal(t, got, []string{"ok\n"})
 		fixture.Warned(t, request.Warnings, chat.AboutRuleFile, dir+"/WARP.md", want)

@@ -127,7 +127,8 @@ func (s *Session) stamp(conversation *chat.Conversation, memory any) {
 	case err == nil: // else the last good one stays, and the next request fails with the reason
 		conversation.Memory = encoded
 	}
-	if conversation.Dir = ""; s.moved {
+	conversation.Dir = ""
+	if s.moved {
 		conversation.Dir = s.dir
 	}
 }
@@ -199,8 +200,10 @@ func (s *Session) needTools(ctx context.Context) error {
 	}
 	g := &gathering{Session: s}
 	g.locate(ctx)
+	g.findRules()
+	g.findSkills()
 	scratch := s.conversation.Clone()
-	contributions, err := g.providers().Run(ctx, chat.Turn{Flags: s.flags, Conversation: &scratch})
+	contributions, err := g.providers().Run(g.withInstructions(ctx), chat.Turn{Flags: s.flags, Conversation: &scratch})
 	for _, got := range contributions {
 		s.tools = append(s.tools, got.Tools...)
 	}

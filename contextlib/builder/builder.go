@@ -95,7 +95,7 @@ type build struct {
 	warnings     []chat.Warning
 }
 
-// Build collects, orders, filters, compresses and formats a request. The same
+// Build collects, orders, filters, masks, compresses and formats a request. The same
 // state gives the same bytes. A budget that is too small is a [*BudgetError].
 func Build(ctx context.Context, state State, options Options) (*Request, error) {
 	if options.MaxTokens < 0 {
@@ -165,6 +165,7 @@ func (b *build) finish(system string, shares []Share) *Request {
 		}
 	}
 	request.Warnings = b.warnings
+	b.state.Conversation.Messages = slices.Clone(request.Conversation.Messages) // so that providers' tools see the cuts
 	return request
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/picture"
 )
 
@@ -17,12 +18,14 @@ import (
 func (b *build) collect(ctx context.Context) error {
 	conversation := &b.state.Conversation
 	for i, e := range b.state.Entries {
+		b.state.Entries[i], _ = mask.Entry(e)
 		if list, ok := e.(entry.Skills); ok && b.Flags.Has(feature.ListSkills) {
 			conversation.Skills = list.Skills
 		} else if ok {
 			b.refused[i] = true
 		}
 	}
+	masked := maskMessages(conversation.Messages)
 	before := conversation.Messages
 	contributions, err := b.state.Providers.Run(ctx, chat.Turn{Task: b.state.Task, Flags: b.Flags, Conversation: conversation})
 	if err != nil {
@@ -36,16 +39,21 @@ func (b *build) collect(ctx context.Context) error {
 	history := make([]item, 0, len(conversation.Messages)+len(b.state.ToolResults)+len(b.state.Entries)+1)
 	for i, m := range conversation.Messages {
 		replaced := i >= len(before) || &before[i] != &conversation.Messages[i] && !sameMessage(before[i], m)
-		history = append(history, item{Message: m, rewritten: replaced && i < len(before)})
+		if replaced { // by a provider, which may have edited a copy of ours
+			masked[i] = maskMessage(&m)
+			replaced = i < len(before) && !sameMessage(before[i], m)
+		}
+		history = append(history, item{Message: m, rewritten: replaced || masked[i]})
 	}
 	for _, m := range b.state.ToolResults {
 		m.Role = chat.ToolResult
+		maskMessage(&m)
 		history = append(history, item{Message: m})
 	}
 	history = append(history, b.providerItems(contributions)...)
 	history = append(history, b.entryItems()...)
 	if b.state.Task != "" {
-		history = append(history, item{Message: chat.Message{Role: chat.User, Text: b.state.Task}})
+		history = append(history, item{Message: chat.Message{Role: chat.User, Text: b.state.Task, Masked: true}})
 	}
 	for i := range history {
 		b.checkImages(&history[i])
@@ -78,7 +86,7 @@ func (b *build) addMemory() error {
 		return fmt.Errorf("the memory does not encode as JSON: %w", err)
 	}
 	if !slices.Contains([]string{"null", "{}", "[]", `""`}, string(text)) {
-		b.items = slices.Insert(b.items, 0, &item{Message: chat.Message{Role: chat.User, Text: string(text), Origin: originMemory}})
+		b.items = slices.Insert(b.items, 0, &item{Message: chat.Message{Role: chat.User, Text: mask.JSON(string(text)), Origin: originMemory}})
 	}
 	return nil
 }
@@ -95,6 +103,7 @@ func (b *build) providerItems(contributions []chat.Contribution) (items []item) 
 		}
 		for _, m := range got.Messages {
 			m.Origin = origin
+			maskMessage(&m)
 			items = append(items, item{Message: m})
 		}
 	}
@@ -104,7 +113,7 @@ func (b *build) providerItems(contributions []chat.Contribution) (items []item) 
 // entryItems returns each attachment, then the environment, then the fragments.
 func (b *build) entryItems() []item {
 	carrier := func(origin string, indexes ...int) item {
-		it := item{Message: chat.Message{Role: chat.User, Origin: origin}, carries: indexes}
+		it := item{Message: chat.Message{Role: chat.User, Origin: origin, Masked: true}, carries: indexes}
 		for _, i := range indexes {
 			it.Entries = append(it.Entries, b.state.Entries[i])
 		}

@@ -10,11 +10,12 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/fileread"
 )
 
 const (
 	droppedMarker = "[Earlier messages were dropped here, to fit the context window.]"
-	clippedMarker = "\n[... cut to fit the context window ...]\n"
+	clippedMarker = fileread.CutMarker
 	// longestSummary is in tokens.
 	longestSummary = 2000
 )
@@ -25,7 +26,7 @@ func (b *build) condense(ctx context.Context, goal int, span []*item, starts fun
 	if !slices.ContainsFunc(span, func(it *item) bool { return it.Origin != originSummary }) {
 		return
 	}
-	stand := chat.Message{Role: chat.User, Origin: originSummary, Text: droppedMarker}
+	stand := chat.Message{Role: chat.User, Origin: originSummary, Text: droppedMarker, Masked: true}
 	_, allowance := b.price(stand)
 	most := min((b.MaxTokens-b.fixed)/8, longestSummary)
 	summarize := b.Flags.Has(feature.SummarizationViaMessageReplacement) && most >= shortestOutput

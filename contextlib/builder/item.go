@@ -5,7 +5,9 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
+	"github.com/codeindex-go/indexer/contextlib/internal/fileread"
 	"github.com/codeindex-go/indexer/contextlib/internal/picture"
+	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
 )
 
 // The origins of messages. Saved conversations hold them.
@@ -52,7 +54,7 @@ func (it *item) isEmpty() bool {
 
 func (it *item) rendered() chat.Message {
 	m := it.Message
-	m.Text, m.Origin, m.Entries = it.text, "", nil
+	m.Text, m.Origin, m.Entries, m.Masked = it.text, "", nil, false
 	for _, e := range it.Entries {
 		if image, ok := e.(entry.Image); ok {
 			m.Entries = append(m.Entries, image)
@@ -103,6 +105,9 @@ func (b *build) remove(it *item) int {
 
 // body returns the part of a message that may lose its middle, and a function that puts another in its place.
 func body(m chat.Message) (text string, with func(string) chat.Message) {
+	if read, ok := fileread.Parse(m.Text); ok && m.Role == chat.ToolResult {
+		return read.Content, func(text string) chat.Message { m.Text = toolkit.JSON(read.Shortened(text)); return m }
+	}
 	if m.Role == chat.ToolResult || m.Origin == originObservation || m.Origin == originSummary {
 		return m.Text, func(text string) chat.Message { m.Text = text; return m }
 	}

@@ -85,7 +85,11 @@ func renderEntry(e entry.Entry) string {
 	case entry.Image:
 		return wrap(e.Kind(), "", "path", e.Path)
 	case entry.File:
-		return wrap(e.Kind(), e.Content, "path", e.Path, "lines", lineRange(e.StartLine, e.EndLine), "note", e.Note)
+		lines := lineRange(e.StartLine, e.EndLine)
+		if lines != "" && strings.Contains(e.Content, clippedMarker) {
+			lines = "part of " + lines
+		}
+		return wrap(e.Kind(), e.Content, "path", e.Path, "lines", lines, "note", e.Note)
 	case entry.Reference:
 		return wrap(e.Kind(), e.Content, "to", strings.Trim(e.Text, "<>"), "unresolved", e.Error)
 	case entry.Fragments:
@@ -103,7 +107,12 @@ func renderEntry(e entry.Entry) string {
 }
 
 func renderFragment(f retrieve.Fragment) string {
-	return wrap("code", f.Content, "path", fragmentPath(f), "lines", lineRange(f.StartLine, f.EndLine), "symbol", f.Symbol, "commit", f.Commit)
+	members := make([]string, len(f.Members))
+	for i, member := range f.Members {
+		members[i] = member.Name + " " + lineRange(member.StartLine, member.EndLine)
+	}
+	return wrap("code", f.Content, "path", fragmentPath(f), "lines", lineRange(f.StartLine, f.EndLine), "symbol", f.Symbol, "commit", f.Commit,
+		"continues", lineRange(f.ContinuesAt, f.LastLine), "members", strings.Join(members, ", "))
 }
 
 func fragmentPath(f retrieve.Fragment) string { return filepath.ToSlash(filepath.Join(f.Repo, f.Path)) }

@@ -79,7 +79,7 @@ func (b *build) repair(history []item) []*item {
 		for n, at := range p.results[i] {
 			result := &history[at]
 			if at == 0 {
-				result = &item{Message: chat.Message{Role: chat.ToolResult, Text: noResult, IsError: true}}
+				result = &item{Message: chat.Message{Role: chat.ToolResult, Text: noResult, IsError: true, Masked: true}}
 				b.warn(chat.AboutHistory, it.ToolCalls[n].ID, "the call of %s has no result; the model is told so", it.ToolCalls[n].Name)
 			}
 			if id := uniqueID(it.ToolCalls[n].ID, used); id != it.ToolCalls[n].ID {

@@ -7,6 +7,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 )
 
 // The headings of the system message.
@@ -22,7 +23,11 @@ type section struct{ source, text string }
 
 func (b *build) collectSections(contributions []chat.Contribution) {
 	add := func(source, heading string, paragraphs ...string) {
-		if text := joinParagraphs(paragraphs); text != "" {
+		text := joinParagraphs(paragraphs)
+		if source != sourceProjectRules { // those were masked as entries
+			text = mask.Text(text)
+		}
+		if text != "" {
 			b.sections = append(b.sections, section{source, "# " + heading + "\n\n" + text})
 		}
 	}

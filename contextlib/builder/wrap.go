@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/codeindex-go/indexer/internal/secrets"
 )
 
 // The tags are rare in real text, so that defusing them rarely changes any.
@@ -27,6 +29,9 @@ func wrap(kind, content string, attributes ...string) string {
 	}
 	if content == "" {
 		return out.String() + "/>"
+	}
+	if secrets.HasMask(content) {
+		out.WriteString(` redacted="true"`)
 	}
 	fence := strings.Repeat("`", max(longestRun(content, '`')+1, 3))
 	for _, part := range []string{">\n", fence, "\n", defuse(strings.TrimSuffix(content, "\n")), "\n", fence, "\n</" + dataTag + ">"} {

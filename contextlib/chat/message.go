@@ -37,6 +37,8 @@ type Message struct {
 
 	// Origin marks what the builder put in the history. Leave it empty in your own messages.
 	Origin string `json:"origin,omitempty"`
+	// Masked says that the builder has looked for secrets in it. Leave it false in your own messages, and clear it if you edit one.
+	Masked bool `json:"masked,omitempty"`
 }
 
 // ToolCall is the model's wish to run a tool.

@@ -23,6 +23,8 @@ type Turn struct {
 	Flags feature.Flags
 	// Conversation is never nil. A provider may write to its Values, and only read the rest.
 	Conversation *Conversation
+	// Providers is the chain that is running.
+	Providers Chain
 }
 
 // Contribution is what a provider adds.
@@ -47,6 +49,7 @@ func (c Chain) Run(ctx context.Context, turn Turn) ([]Contribution, error) {
 	if turn.Conversation == nil {
 		turn.Conversation = &Conversation{}
 	}
+	turn.Providers = c
 	all, owners := make([]Contribution, len(c)), map[string]string{}
 	for i, provider := range c {
 		got, err := provider.Provide(ctx, turn)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 )
 
 // Tool is something that the model can run.
@@ -60,7 +62,7 @@ func (c *Conversation) RunTools(ctx context.Context, tools []Tool) (*Approval, e
 		tool, err := find(tools, call.Name)
 		result := ""
 		if err == nil {
-			result, err = tool.Call(ctx, call)
+			result, err = tool.Call(c.withHistory(ctx), call)
 		}
 		c.record(call, result, err)
 	}
@@ -81,14 +83,23 @@ func (c *Conversation) Answer(ctx context.Context, tools []Tool, approved bool) 
 	switch resumer, resumes := tool.(Resumer); {
 	case err != nil:
 	case resumes:
-		result, err = resumer.Resume(ctx, request, approved)
+		result, err = resumer.Resume(c.withHistory(ctx), request, approved)
 	case approved: // as when the policy has changed since the request was stored
-		result, err = tool.Call(ctx, request.Call)
+		result, err = tool.Call(c.withHistory(ctx), request.Call)
 	default:
 		err = errors.New("the user denied this call")
 	}
 	c.record(request.Call, result, err)
 	return c.RunTools(ctx, tools)
+}
+
+// withHistory lets a tool know what the model had before it when it made the call.
+func (c *Conversation) withHistory(ctx context.Context) context.Context {
+	reply := len(c.Messages) - 1
+	for reply > 0 && c.Messages[reply].Role != Assistant {
+		reply--
+	}
+	return context.WithValue(ctx, ctxkey.History{}, c.Messages[:max(reply, 0)])
 }
 
 func (c *Conversation) record(call ToolCall, result string, err error) {

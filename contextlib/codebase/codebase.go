@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
@@ -30,9 +31,12 @@ type View struct {
 	// root is the indexed root around dir, and repos those that may be searched, that one first.
 	root  string
 	repos []retrieve.Repo
+	// limit is the directory that all code must lie in, or "".
+	limit    string
+	warnings []chat.Warning
 }
 
-// Look asks the index for its repositories.
+// Look asks the index for its repositories. The others than dir's own are those that the host chose: see [Related].
 func Look(ctx context.Context, index Index, dir string, flags feature.Flags) (*View, error) {
 	dir, err := files.Canonical(dir)
 	if err != nil {
@@ -45,17 +49,22 @@ func Look(ctx context.Context, index Index, dir string, flags feature.Flags) (*V
 	v := &View{index: index, dir: dir, flags: flags}
 	repos = slices.DeleteFunc(slices.Clone(repos), func(repo retrieve.Repo) bool { return repo.MerkleRoot == "" })
 	slices.SortFunc(repos, func(a, b retrieve.Repo) int { return strings.Compare(a.Root, b.Root) })
+	isChosen, unknown := chosenBy(index, repos)
+	for _, name := range unknown {
+		reason := "the related repository is left out, as no synced index, or more than one, has that name; give its root, and index it"
+		v.warnings = append(v.warnings, chat.Warning{Topic: chat.AboutRetrieval, Subject: name, Reason: reason})
+	}
 	git, inGit := gitrepo.Find(dir)
 	for _, repo := range slices.Backward(repos) { // so the deepest is met first
-		// An index leaves out the linked worktrees inside its root.
-		aboveWorktree := inGit && git.IsWorktree() && len(repo.Root) < len(git.Root)
-		if _, holds := files.Within(repo.Root, dir); holds && !aboveWorktree {
+		// An index leaves out the linked worktrees inside its root, and one above a clone is another repository.
+		isAbove := inGit && len(repo.Root) < len(git.Root) && (git.IsWorktree() || !isChosen(repo))
+		if _, holds := files.Within(repo.Root, dir); holds && !isAbove {
 			v.root, v.repos = repo.Root, []retrieve.Repo{repo}
 			break
 		}
 	}
 	if v.crossRepo() {
-		v.repos = append(v.repos, slices.DeleteFunc(repos, func(repo retrieve.Repo) bool { return repo.Root == v.root })...)
+		v.repos = append(v.repos, slices.DeleteFunc(repos, func(repo retrieve.Repo) bool { return repo.Root == v.root || !isChosen(repo) })...)
 	}
 	return v, nil
 }

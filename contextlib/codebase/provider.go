@@ -1,10 +1,8 @@
 package codebase
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +10,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
+	"github.com/codeindex-go/indexer/contextlib/workspace"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -20,12 +19,14 @@ const toolTokens = 4000
 
 // NewProvider returns a provider of the tools search_code, outline_code and
 // find_definition, for an agent in dir. Without FileRetrievalTools it gives nothing.
+// If its chain has a workspace, the tools keep to that one's scope.
 func NewProvider(index Index, dir string) chat.Provider { return provider{index: index, dir: dir} }
 
 type provider struct {
 	index Index
 	dir   string
 	flags feature.Flags
+	scope workspace.Scope // zero without a workspace
 }
 
 func (provider) Name() string { return "codebase" }
@@ -35,7 +36,8 @@ func (p provider) Provide(_ context.Context, turn chat.Turn) (chat.Contribution,
 	if p.flags = turn.Flags; !p.flags.Has(feature.FileRetrievalTools) {
 		return chat.Contribution{}, nil
 	}
-	return chat.Contribution{
+	p.scope, _ = workspace.ScopeIn(turn.Providers)
+	got := chat.Contribution{
 		Instructions: "The code is indexed. Use search_code when you know what code does but not where it is, find_definition when you have " +
 			"a name, and outline_code to see what a file or directory holds before you read it.",
 		Tools: []chat.Tool{
@@ -43,23 +45,52 @@ func (p provider) Provide(_ context.Context, turn chat.Turn) (chat.Contribution,
 			toolkit.New("outline_code", "List a file's symbols with their lines, or the main ones of a directory.", p.outline),
 			toolkit.New("find_definition", "Show where a name is defined.", p.define),
 		},
-	}, nil
+	}
+	if p.scope.Policy == workspace.ApproveOutside {
+		got.Instructions += ` They keep to the workspace. With the repo "` + everywhere + `" they look beyond it, once the user approves.`
+	}
+	for i, tool := range got.Tools {
+		if p.scope.Root != "" {
+			got.Tools[i] = scopedTool{tool}
+		}
+	}
+	return got, nil
 }
 
-// look returns the repositories that a call may search, or the one that it names.
-func (p provider) look(ctx context.Context, name string) (*View, []retrieve.Repo, error) {
-	view, err := Look(ctx, p.index, p.dir, p.flags)
+// everywhere, as a call's repo, asks for all the code, in the workspace or not.
+const everywhere = "*"
+
+// look returns the repositories that a call may search, or the one that it names. If its
+// name or path asks for code outside the workspace, the policy decides.
+func (p provider) look(ctx context.Context, name, path string) (*View, []retrieve.Repo, error) {
+	whole, err := Look(ctx, p.index, p.dir, p.flags)
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(view.repos) == 0 {
+	if len(whole.repos) == 0 {
 		return nil, nil, fmt.Errorf("no synced index holds %s; look at its files another way", p.dir)
 	}
-	chosen := slices.DeleteFunc(slices.Clone(view.repos), func(repo retrieve.Repo) bool { return name != "" && name != repo.Name && name != repo.Root })
-	if len(chosen) == 0 {
+	view := whole
+	if p.scope.Root != "" {
+		view = whole.Within(p.scope)
+	}
+	named := func(v *View) []retrieve.Repo {
+		return slices.DeleteFunc(slices.Clone(v.repos), func(repo retrieve.Repo) bool {
+			return name != "" && name != everywhere && name != repo.Name && name != repo.Root
+		})
+	}
+	asked, allowed := named(whole), named(view)
+	if len(asked) == 0 {
 		return nil, nil, fmt.Errorf("there is no repository %q to search; use one of: %s", name, strings.Join(rootsOf(view.repos), ", "))
 	}
-	return view, chosen, nil
+	staysInside := slices.ContainsFunc(allowed, func(repo retrieve.Repo) bool { _, ok := view.narrow(repo.Root, path); return ok })
+	if view == whole || staysInside && name != everywhere {
+		return view, allowed, nil
+	}
+	if name != everywhere && len(allowed) > 0 {
+		asked = allowed // only the path leads outside
+	}
+	return whole, asked, p.leave(ctx, asked)
 }
 
 func rootsOf(repos []retrieve.Repo) []string {
@@ -84,7 +115,7 @@ func (p provider) search(ctx context.Context, args searchArgs) (string, error) {
 	if err := query.Validate(); err != nil {
 		return "", err
 	}
-	view, repos, err := p.look(ctx, args.Repo)
+	view, repos, err := p.look(ctx, args.Repo, args.Path)
 	if err != nil {
 		return "", err
 	}
@@ -96,7 +127,7 @@ func (p provider) search(ctx context.Context, args searchArgs) (string, error) {
 	for _, warning := range warnings {
 		result.Warnings = append(result.Warnings, warning.String())
 	}
-	return view.show(result), ctx.Err()
+	return p.answer().fragments(view, result), ctx.Err()
 }
 
 type defineArgs struct {
@@ -105,15 +136,28 @@ type defineArgs struct {
 }
 
 func (p provider) define(ctx context.Context, args defineArgs) (string, error) {
-	view, repos, err := p.look(ctx, args.Repo)
+	view, repos, err := p.look(ctx, args.Repo, "")
 	if err != nil {
 		return "", err
 	}
-	result, err := p.index.Definitions(ctx, retrieve.Query{Text: args.Name, Repos: rootsOf(repos), Limit: 10, MaxTokens: toolTokens})
-	if err != nil {
-		return "", err
+	// One query takes one filter, so a repository that holds the workspace is asked alone.
+	roots := rootsOf(repos)
+	groups := [][]string{slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return view.subdirectory(root) != "" })}
+	for _, root := range roots {
+		if view.subdirectory(root) != "" {
+			groups = slices.Insert(groups, 0, []string{root})
+		}
 	}
-	return view.show(result), nil
+	groups = slices.DeleteFunc(groups, func(group []string) bool { return len(group) == 0 })
+	var all retrieve.Result
+	for _, group := range groups {
+		result, err := view.find(ctx, p.index.Definitions, retrieve.Query{Text: args.Name, Repos: group, Limit: 10, MaxTokens: toolTokens / len(groups)})
+		if err != nil {
+			return "", err
+		}
+		all.Fragments, all.Warnings, all.Total = append(all.Fragments, result.Fragments...), append(all.Warnings, result.Warnings...), all.Total+result.Total
+	}
+	return p.answer().fragments(view, all), nil
 }
 
 type outlineArgs struct {
@@ -122,42 +166,19 @@ type outlineArgs struct {
 }
 
 func (p provider) outline(ctx context.Context, args outlineArgs) (string, error) {
-	_, repos, err := p.look(ctx, args.Repo)
+	view, repos, err := p.look(ctx, args.Repo, args.Path)
 	if err != nil {
 		return "", err
 	}
-	outlines, err := p.index.Outline(ctx, retrieve.OutlineQuery{Repo: repos[0].Root, Path: args.Path, MaxTokens: toolTokens})
+	path, inside := view.narrow(repos[0].Root, args.Path)
+	if !inside {
+		return "", fmt.Errorf("%s is %w in %s; name the repository that you mean", args.Path, workspace.ErrOutside, repos[0].Root)
+	}
+	outlines, err := p.index.Outline(ctx, retrieve.OutlineQuery{Repo: repos[0].Root, Path: path, MaxTokens: toolTokens})
 	if err != nil {
 		return "", err
 	}
-	var out strings.Builder
-	for _, file := range outlines.Files {
-		fmt.Fprintln(&out, file.Path)
-		for _, symbol := range file.Symbols {
-			fmt.Fprintf(&out, "  %d-%d %s %s\n", symbol.StartLine, symbol.EndLine, symbol.Kind, strings.TrimPrefix(symbol.Parent+"."+symbol.Name, "."))
-		}
-	}
-	if outlines.Omitted > 0 {
-		fmt.Fprintf(&out, "%d more symbols are not shown.\n", outlines.Omitted)
-	}
-	return withWarnings(out.String(), outlines.Warnings), nil
+	return p.answer().outlines(view, outlines), nil
 }
 
-// show writes a path in full unless it counts from the directory.
-func (v *View) show(result retrieve.Result) string {
-	var out strings.Builder
-	for _, f := range result.Fragments {
-		if f.Repo != v.root || v.root != v.dir {
-			f.Path = filepath.Join(f.Repo, f.Path)
-		}
-		fmt.Fprintf(&out, "%s:%d-%d %s\n%s\n\n", f.Path, f.StartLine, f.EndLine, f.Symbol, f.Content)
-	}
-	if result.Total > len(result.Fragments) {
-		fmt.Fprintf(&out, "There are %d in all.\n", result.Total)
-	}
-	return withWarnings(out.String(), result.Warnings)
-}
-
-func withWarnings(text string, warnings []string) string {
-	return strings.Join(append([]string{cmp.Or(text, "Nothing was found.")}, warnings...), "\nWarning: ")
-}
+func (p provider) answer() *answer { return &answer{workspace: p.scope.Root} }

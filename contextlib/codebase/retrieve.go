@@ -50,7 +50,7 @@ func (r *retrieval) warn(subject, format string, args ...any) {
 }
 
 func (v *View) search(ctx context.Context, query retrieve.Query, repos []retrieve.Repo, budget int) (entry.List, []chat.Warning) {
-	r := &retrieval{View: v}
+	r := &retrieval{View: v, warnings: slices.Clone(v.warnings)}
 	// A cluster's repositories have names instead of roots, and are meant for an agent with no checkout.
 	if v.root == "" && !slices.ContainsFunc(repos, func(repo retrieve.Repo) bool { return !filepath.IsAbs(repo.Root) }) {
 		r.warn(v.dir, "no synced index holds this directory, so none of its code is retrieved; run `indexer index` in its root")
@@ -71,7 +71,7 @@ func (v *View) search(ctx context.Context, query retrieve.Query, repos []retriev
 	return r.found, r.warnings
 }
 
-// routes gives the directory's own repository a search to itself, and the others one for each mode.
+// routes gives the directory's own repository and one that holds the workspace a search each, and the others one for each mode.
 func (r *retrieval) routes(repos []retrieve.Repo) []route {
 	var routes []route
 	for _, repo := range repos {
@@ -83,8 +83,10 @@ func (r *retrieval) routes(repos []retrieve.Repo) []route {
 			r.warn(repo.Root, "%d of its %d fragments have vectors, so it is searched by symbols and paths; `indexer index` with a model fills them in",
 				repo.Vectors, repo.Fragments)
 		}
-		i := slices.IndexFunc(routes, func(other route) bool { return other.mode == mode && other.roots[0] != r.root })
-		if i < 0 {
+		i := slices.IndexFunc(routes, func(other route) bool {
+			return other.mode == mode && other.roots[0] != r.root && r.subdirectory(other.roots[0]) == ""
+		})
+		if i < 0 || r.subdirectory(repo.Root) != "" {
 			i, routes = len(routes), append(routes, route{mode: mode})
 		}
 		routes[i].roots = append(routes[i].roots, repo.Root)
@@ -96,11 +98,11 @@ func (r *retrieval) routes(repos []retrieve.Repo) []route {
 func (r *retrieval) follow(ctx context.Context, query retrieve.Query, route route) int {
 	query.Mode, query.Repos = route.mode, route.roots
 	subject := strings.Join(route.roots, ", ")
-	result, err := r.index.Search(ctx, query)
+	result, err := r.find(ctx, r.index.Search, query)
 	if err != nil && ctx.Err() == nil && query.Mode != retrieve.Outline {
 		r.warn(subject, "the search with embeddings failed, so symbols and paths are tried: %v", err)
 		query.Mode = retrieve.Outline
-		result, err = r.index.Search(ctx, query)
+		result, err = r.find(ctx, r.index.Search, query)
 	}
 	if err != nil {
 		r.warn(subject, "no code is retrieved: %v", err)

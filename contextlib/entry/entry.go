@@ -41,8 +41,9 @@ type ProjectRules struct {
 
 // RuleFile is a file of rules, such as AGENTS.md.
 type RuleFile struct {
-	Path    string `json:"path"`
-	Content string `json:"content"`
+	Path     string `json:"path"`
+	Content  string `json:"content"`
+	Redacted bool   `json:"redacted,omitempty"` // a secret in it is masked
 }
 
 // ExecutionEnvironment is the system that commands run on.
@@ -83,11 +84,13 @@ type Block struct {
 	Output    string `json:"output"`
 	ExitCode  int    `json:"exit_code"`
 	Directory string `json:"directory"`
+	Redacted  bool   `json:"redacted,omitempty"` // a secret in it is masked
 }
 
 // SelectedText is text that the user selected.
 type SelectedText struct {
-	Text string `json:"text"`
+	Text     string `json:"text"`
+	Redacted bool   `json:"redacted,omitempty"` // a secret in it is masked
 }
 
 // Image is a PNG, JPEG, GIF or WebP picture. A session reads it from Path if Data is empty.
@@ -106,14 +109,16 @@ type File struct {
 	// Digest identifies what a session read from disk. Only a file that has one is reloaded.
 	Digest string `json:"digest,omitempty"`
 	// Note tells the model more, such as that this copy replaces an earlier one.
-	Note string `json:"note,omitempty"`
+	Note     string `json:"note,omitempty"`
+	Redacted bool   `json:"redacted,omitempty"` // a secret in it is masked
 }
 
 // Reference is the document or change that a query refers to, or why it was not found.
 type Reference struct {
-	Text    string `json:"text"` // as in the query, such as <plan:launch>
-	Content string `json:"content"`
-	Error   string `json:"error,omitempty"`
+	Text     string `json:"text"` // as in the query, such as <plan:launch>
+	Content  string `json:"content"`
+	Error    string `json:"error,omitempty"`
+	Redacted bool   `json:"redacted,omitempty"` // a secret in it is masked
 }
 
 // Fragments is code that one search found, best first.

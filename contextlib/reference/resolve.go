@@ -27,7 +27,7 @@ type Terminal interface {
 type Resolver struct {
 	// Unsaved holds the documents that are being edited. It is asked first, and may be nil.
 	Unsaved Store
-	// Stored holds the saved ones. By default it is the DirStore .agents at the top of the repository.
+	// Stored holds the saved ones. By default they are in .agents at the top of the repository, as in a DirStore.
 	Stored Store
 
 	mu        sync.Mutex
@@ -112,7 +112,7 @@ func (r *Resolver) document(ctx context.Context, ref Reference, dir string) (str
 	if repo, ok := gitrepo.Find(dir); ok {
 		dir = repo.Root
 	}
-	return DirStore(filepath.Join(dir, ".agents")).Load(ctx, ref.Kind, ref.ID)
+	return loadFromProject(dir, ref.Kind, ref.ID)
 }
 
 // change takes a relative path from dir first, and then from the top of the repository.
@@ -120,6 +120,9 @@ func change(ctx context.Context, id, dir string, hunks []pending.Hunk) (string, 
 	path, start, end, ok := splitChange(id)
 	if !ok {
 		return "", errors.New("write it as <change:FILE:START-END>, with lines counted from 1")
+	}
+	if files.IsSecret(path) {
+		return "", files.ErrSecret
 	}
 	bases := []string{dir}
 	repo, inRepo := gitrepo.Find(dir)

@@ -3,6 +3,7 @@ package skills
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,7 +20,10 @@ const (
 // maxFrontMatter bounds the work of parsing, in bytes.
 const maxFrontMatter = 32 << 10
 
-type document struct{ name, description, body string }
+type document struct {
+	name, description, body string
+	userOnly                bool // the model may not invoke it
+}
 
 // parse reads a SKILL.md that has been decoded to UTF-8 with LF line ends.
 func parse(content string) (document, error) {
@@ -27,7 +31,10 @@ func parse(content string) (document, error) {
 	if err != nil {
 		return document{}, err
 	}
-	var fields struct{ Name, Description string }
+	var fields struct {
+		Name, Description string
+		UserOnly          string `yaml:"disable-model-invocation"` // a string, since people quote it too
+	}
 	if err := yaml.Unmarshal([]byte(head), &fields); err != nil {
 		return document{}, fmt.Errorf("its front matter is not valid (quote a value that has a colon): %s", strings.Join(strings.Fields(err.Error()), " "))
 	}
@@ -42,7 +49,8 @@ func parse(content string) (document, error) {
 	case length > maxDescription:
 		return document{}, fmt.Errorf("its description has %d characters; shorten it to %d", length, maxDescription)
 	}
-	return document{fields.Name, description, strings.TrimLeft(body, "\n")}, nil
+	userOnly := !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(fields.UserOnly))
+	return document{fields.Name, description, strings.TrimLeft(body, "\n"), userOnly}, nil
 }
 
 // split leaves the opening line in head, so that YAML's errors have the file's line numbers.

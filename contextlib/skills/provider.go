@@ -10,16 +10,13 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
-	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
 )
 
-const (
-	maxListedFiles = 200
-	maxFileSize    = 1 << 20
-)
+const maxListedFiles = 200
 
 // NewProvider returns a provider of the skills that [Find] finds in dirs, with
 // the tools load_skill and read_skill_file. With ListSkills it lists them, unless
@@ -32,12 +29,11 @@ func (provider) Name() string { return "skills" }
 func (provider) Kind() string { return "skills" }
 
 func (p provider) Provide(_ context.Context, turn chat.Turn) (chat.Contribution, error) {
-	found, warnings := Find(p...)
+	c, warnings := find(p)
 	got := chat.Contribution{Warnings: warnings}
-	if len(found) == 0 {
+	if len(c) == 0 {
 		return got, nil
 	}
-	c := catalogue(found)
 	got.Instructions = "When a skill's description fits the task, call load_skill before you begin, and do as the skill says."
 	got.Tools = []chat.Tool{
 		toolkit.New("load_skill", "Load a skill's instructions, and list its files.", c.loadSkill),
@@ -47,13 +43,11 @@ func (p provider) Provide(_ context.Context, turn chat.Turn) (chat.Contribution,
 	case !turn.Flags.Has(feature.ListSkills):
 		got.Tools = append(got.Tools, toolkit.New("list_skills", "List the skills, with their descriptions.",
 			func(context.Context, struct{}) (string, error) { return c.list(), nil }))
-	case turn.Conversation == nil || !slices.Equal(turn.Conversation.Skills, found):
+	case turn.Conversation == nil || !slices.Equal(turn.Conversation.Skills, c.entries()):
 		got.Instructions += "\n\n" + c.list()
 	}
 	return got, nil
 }
-
-type catalogue []entry.Skill
 
 func (c catalogue) list() string {
 	lines := make([]string, len(c))
@@ -63,29 +57,37 @@ func (c catalogue) list() string {
 	return strings.Join(lines, "\n")
 }
 
-func (c catalogue) open(name string) (skillFile string, folder *os.Root, err error) {
+func (c catalogue) open(name string) (located, *os.Root, error) {
 	names := make([]string, len(c))
 	for i, skill := range c {
 		if names[i] = skill.Name; skill.Name == name {
-			folder, err = os.OpenRoot(filepath.Dir(skill.Path))
-			return skill.Path, folder, err
+			dir, err := confine(skill.boundary, filepath.Dir(skill.Path))
+			if err != nil {
+				return skill, nil, err
+			}
+			folder, err := os.OpenRoot(dir)
+			return skill, folder, err
 		}
 	}
-	return "", nil, fmt.Errorf("there is no skill %q; the skills are: %s", name, strings.Join(names, ", "))
+	return located{}, nil, fmt.Errorf("there is no skill %q; the skills are: %s", name, strings.Join(names, ", "))
 }
 
 func (c catalogue) loadSkill(_ context.Context, args struct {
 	Name string `json:"name"`
 }) (string, error) {
-	path, folder, err := c.open(args.Name)
+	found, folder, err := c.open(args.Name)
 	if err != nil {
 		return "", err
 	}
 	defer folder.Close()
-	skill, err := load(path)
+	skill, err := load(found.boundary, found.Path)
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, files.Cause(err))
+		return "", fmt.Errorf("%s: %w", found.Path, files.Cause(err))
 	}
+	if skill.userOnly {
+		return "", fmt.Errorf("only the user may invoke the skill %q", args.Name)
+	}
+	skill.body = mask.File(found.Path, skill.body)
 	var listed []string
 	_ = fs.WalkDir(folder.FS(), ".", func(name string, e fs.DirEntry, err error) error {
 		switch {
@@ -111,14 +113,25 @@ func (c catalogue) readFile(_ context.Context, args struct {
 	Name string `json:"name" about:"the skill"`
 	Path string `json:"path" about:"relative to the skill's folder"`
 }) (string, error) {
-	_, folder, err := c.open(args.Name)
+	skill, folder, err := c.open(args.Name)
 	if err != nil {
 		return "", err
 	}
 	defer folder.Close()
-	content, err := files.ReadTextIn(folder, args.Path, maxFileSize)
+	content, err := skill.read(folder, args.Path)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w; load_skill lists the files", args.Path, files.Cause(err))
 	}
-	return content, nil
+	return mask.File(args.Path, content), nil
+}
+
+func (s located) read(folder *os.Root, name string) (string, error) {
+	target, err := files.Confine(s.boundary, files.From(folder.Name(), name))
+	switch {
+	case err != nil:
+		return "", err
+	case s.boundary == "" && filepath.IsLocal(name) && name == filepath.Clean(name): // a dotfile manager links each file
+		return files.ReadText(target, files.MaxInstructions)
+	}
+	return files.ReadTextIn(folder, name, files.MaxInstructions)
 }

@@ -14,27 +14,61 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 )
 
 // Find returns, by name, the skills in .agents/skills, .warp/skills and
 // .claude/skills of each directory. Of two with one name the earlier wins, so
-// give the project before the home directory. A malformed skill gives a warning.
+// give the project before the home directory. A malformed skill gives a warning,
+// and one with disable-model-invocation is left out.
+//
+// A link may not leave its directory, unless that is the home directory: the user's, or the last of several.
 func Find(dirs ...string) ([]entry.Skill, []chat.Warning) {
+	found, warnings := find(dirs)
+	return found.entries(), warnings
+}
+
+// located is a skill, with the directory that its links may not leave, or "" if it is the user's own.
+type located struct {
+	entry.Skill
+	boundary string
+	userOnly bool
+}
+
+type catalogue []located
+
+func (c catalogue) entries() (skills []entry.Skill) {
+	for _, skill := range c {
+		skills = append(skills, skill.Skill)
+	}
+	return skills
+}
+
+func find(dirs []string) (catalogue, []chat.Warning) {
 	var f finder
 	for i, dir := range dirs {
-		if dir == "" || slices.Contains(dirs[:i], dir) {
+		boundary, err := files.Canonical(dir)
+		if dir == "" || slices.Contains(dirs[:i], dir) || errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
+		if err != nil {
+			f.warn(dir, "the skills here are left out: %v", files.Cause(err))
+			continue
+		}
+		if len(dirs) > 1 && dir == dirs[len(dirs)-1] || files.IsHome(boundary) {
+			boundary = ""
+		}
 		for _, vendor := range []string{".agents", ".warp", ".claude"} {
-			f.search(filepath.Join(dir, vendor, "skills"))
+			f.search(filepath.Join(dir, vendor, "skills"), boundary)
 		}
 	}
-	slices.SortFunc(f.skills, func(a, b entry.Skill) int { return strings.Compare(a.Name, b.Name) })
+	f.skills = slices.DeleteFunc(f.skills, func(skill located) bool { return skill.userOnly })
+	slices.SortFunc(f.skills, func(a, b located) int { return strings.Compare(a.Name, b.Name) })
 	return f.skills, f.warnings
 }
 
 type finder struct {
-	skills   []entry.Skill
+	skills   catalogue
 	warnings []chat.Warning
 }
 
@@ -42,8 +76,12 @@ func (f *finder) warn(path, format string, args ...any) {
 	f.warnings = append(f.warnings, chat.Warning{Topic: chat.AboutSkill, Subject: path, Reason: fmt.Sprintf(format, args...)})
 }
 
-func (f *finder) search(dir string) {
-	folders, err := os.ReadDir(dir)
+func (f *finder) search(dir, boundary string) {
+	var folders []fs.DirEntry
+	_, err := confine(boundary, dir)
+	if err == nil {
+		folders, err = os.ReadDir(dir)
+	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		f.warn(dir, "the skills here are left out: %v", files.Cause(err))
 	}
@@ -52,23 +90,35 @@ func (f *finder) search(dir string) {
 			continue
 		}
 		path := filepath.Join(dir, folder.Name(), "SKILL.md")
-		skill, err := load(path)
+		skill, err := load(boundary, path)
 		if err != nil {
 			f.warn(path, "the skill is left out: %v", files.Cause(err))
 			continue
 		}
-		if slices.ContainsFunc(f.skills, func(s entry.Skill) bool { return s.Name == skill.name }) {
+		if slices.ContainsFunc(f.skills, func(s located) bool { return s.Name == skill.name }) {
 			continue
 		}
 		if skill.name != folder.Name() {
 			f.warn(path, "the skill is loaded as %q, which is not its folder's name; make them the same", skill.name)
 		}
-		f.skills = append(f.skills, entry.Skill{Name: skill.name, Description: skill.description, Path: path})
+		f.skills = append(f.skills, located{entry.Skill{Name: skill.name, Description: mask.Text(skill.description), Path: path}, boundary, skill.userOnly})
 	}
 }
 
-func load(path string) (document, error) {
-	content, err := files.ReadInstructions(path)
+func confine(boundary, path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return files.Confine(boundary, path)
+}
+
+func load(boundary, path string) (document, error) {
+	folder, err := confine(boundary, filepath.Dir(path))
+	if err != nil {
+		return document{}, err
+	}
+	content, err := files.ReadInstructions(boundary, filepath.Join(folder, filepath.Base(path)), files.MaxInstructions)
 	if err != nil {
 		return document{}, err
 	}

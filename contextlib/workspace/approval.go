@@ -6,23 +6,28 @@ import (
 	"slices"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
+	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
 )
 
 const unknownReach = "the tool takes no scope, so its reach cannot be known"
 
-// guarded is a tool under ApproveOutside.
+// guarded is a tool that may pause for approval.
 type guarded struct {
 	chat.Tool
 	scope      Scope
 	takesScope bool
+	// These are of the request that offered the tool, for a host that calls it directly.
+	conversation *chat.Conversation
+	instructions any
 }
 
 func (p *Provider) guard(tool chat.Tool, takesScope bool) chat.Tool {
-	if p.scope.Policy != ApproveOutside {
+	if p.scope.Policy != ApproveOutside && !takesScope {
 		return tool
 	}
-	return guarded{tool, p.scope, takesScope}
+	return guarded{Tool: tool, scope: p.scope, takesScope: takesScope}
 }
 
 func (g guarded) Call(ctx context.Context, call chat.ToolCall) (string, error) {
@@ -48,6 +53,10 @@ func (g guarded) Resume(ctx context.Context, request chat.Approval, approved boo
 }
 
 func (g guarded) run(ctx context.Context, call chat.ToolCall, granted []string) (string, error) {
+	if _, known := history(ctx); !known && g.conversation != nil && len(g.conversation.Messages) > 0 {
+		ctx = context.WithValue(ctx, ctxkey.History{}, g.conversation.Messages)
+	}
+	ctx = context.WithValue(ctx, ctxkey.Instructions{}, g.instructions)
 	result, err := g.Tool.Call(context.WithValue(ctx, grantKey{}, slices.Clone(granted)), call)
 	if request := (*chat.Approval)(nil); errors.As(err, &request) {
 		return "", &chat.Approval{Call: call, Reason: request.Reason, Paths: request.Paths}
@@ -60,7 +69,7 @@ func failure(zone string, err error) (string, error) {
 	return toolkit.JSON(struct {
 		Scope string `json:"scope"`
 		Error string `json:"error"`
-	}{zone, err.Error()}), err
+	}{zone, mask.Text(err.Error())}), err
 }
 
 // builtin gives a scope to the failures that come before any path is known.

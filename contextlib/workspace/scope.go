@@ -56,23 +56,53 @@ func (p Place) Close() error { return p.Dir.Close() }
 // the root. A tool passes on the context of its call, and returns any error: it
 // may be a request for approval, after which the call runs again from its start.
 // Path and Scope are set also when the policy refuses.
-func (s Scope) Open(ctx context.Context, path string) (Place, error) {
+// A secret file, or one that the user's exclusions hide, gives [ErrHidden].
+func (s Scope) Open(ctx context.Context, path string) (Place, error) { return s.open(ctx, path, false) }
+
+// OpenForWrite is [Scope.Open] for a file that is to be changed. Under every policy it asks
+// for approval if the file is git's own, steers an agent or the indexer, or runs code unasked.
+func (s Scope) OpenForWrite(ctx context.Context, path string) (Place, error) {
+	return s.open(ctx, path, true)
+}
+
+func (s Scope) permit(ctx context.Context, path string, place Place, writing bool) error {
+	if place.Scope == Outside && s.Policy != AllowAll && s.Policy != ApproveOutside {
+		return fmt.Errorf("%s is %w %s, and the policy refuses it; use a path inside", path, ErrOutside, s.Root)
+	}
+	root, err := files.Canonical(s.Root)
+	if err != nil {
+		return err
+	}
+	var reasons []string
+	if place.Scope == Outside && s.Policy == ApproveOutside {
+		reasons = append(reasons, "is outside the workspace "+s.Root)
+	}
+	if err := checkVisible(root, path, place.Path); err != nil {
+		if _, statErr := os.Lstat(place.Path); !writing || !errors.Is(err, ErrHidden) || !errors.Is(statErr, fs.ErrNotExist) {
+			return err
+		}
+		reasons = append(reasons, "would be a new secret or excluded file")
+	}
+	if writing && isProtected(ctx, root, path, place.Path) {
+		reasons = append(reasons, "is git's own, steers an agent or the indexer, or runs code unasked")
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	return needApproval(ctx, place.Path, place.Path+" "+strings.Join(reasons, ", and "))
+}
+
+func (s Scope) open(ctx context.Context, path string, writing bool) (Place, error) {
 	place, err := s.locate(path)
+	if err == nil {
+		err = s.permit(ctx, path, place, writing)
+	}
 	if err != nil {
 		return place, err
 	}
 	if place.Scope == Inside {
 		place.Dir, err = os.OpenRoot(s.Root)
 		return place, err
-	}
-	switch s.Policy {
-	case AllowAll:
-	case ApproveOutside:
-		if err := needApproval(ctx, place.Path, fmt.Sprintf("%s is outside the workspace %s", place.Path, s.Root)); err != nil {
-			return place, err
-		}
-	default:
-		return place, fmt.Errorf("%s is %w %s, and the policy refuses it; use a path inside", path, ErrOutside, s.Root)
 	}
 	dir := place.Path
 	for info, err := os.Stat(dir); (err != nil || !info.IsDir()) && dir != filepath.Dir(dir); info, err = os.Stat(dir) {

@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/internal/filter"
+	"github.com/codeindex-go/indexer/internal/secrets"
 )
 
 const (
@@ -23,9 +25,12 @@ const (
 type found struct {
 	located
 	// Truncated says that there are more matches, and Skipped counts what could not be read.
-	Truncated bool     `json:"truncated,omitempty"`
-	Skipped   int      `json:"skipped,omitempty"`
-	Matches   []string `json:"matches"`
+	Truncated bool `json:"truncated,omitempty"`
+	Skipped   int  `json:"skipped,omitempty"`
+	// Hidden counts the secret and excluded files that were not searched.
+	Hidden   int      `json:"hidden,omitempty"`
+	Redacted bool     `json:"redacted,omitempty"`
+	Matches  []string `json:"matches"`
 }
 
 // add returns fs.SkipAll once there is no room.
@@ -99,9 +104,18 @@ func (t toolbox) search(ctx context.Context, args searchArgs) (string, error) {
 		return "", err
 	}
 	literal, _ := pattern.LiteralPrefix()
+	hider, err := newHider(t.scope.Root)
+	if err != nil {
+		return "", err
+	}
 	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
 		f := &found{located: where, Matches: []string{}}
 		return f, f.walk(ctx, place, args.Glob, args.Hidden, func(name, shown string) error {
+			path := filepath.Join(place.Dir.Name(), name)
+			if hider.hides(path) {
+				f.Hidden++
+				return nil
+			}
 			content, err := files.ReadTextIn(place.Dir, name, files.MaxText)
 			if err != nil && !errors.Is(err, files.ErrBinary) {
 				f.Skipped++
@@ -109,7 +123,8 @@ func (t toolbox) search(ctx context.Context, args searchArgs) (string, error) {
 			if !strings.Contains(content, literal) {
 				return nil
 			}
-			return f.addLines(pattern, shown, content)
+			// Masked first, or a pattern could guess a secret letter by letter.
+			return f.addLines(pattern, shown, mask.File(path, content))
 		})
 	})
 }
@@ -128,6 +143,7 @@ func (f *found) addLines(pattern *regexp.Regexp, shown, content string) error {
 		if err := f.add(fmt.Sprintf("%s:%d: %s", shown, number, line)); err != nil {
 			return err
 		}
+		f.Redacted = f.Redacted || secrets.HasMask(line)
 	}
 	return nil
 }

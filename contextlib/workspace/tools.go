@@ -7,12 +7,16 @@ import (
 	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
+	"github.com/codeindex-go/indexer/contextlib/internal/fileread"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
+	"github.com/codeindex-go/indexer/internal/secrets"
 )
 
 const (
@@ -20,15 +24,22 @@ const (
 	maxListed = 500
 )
 
+const (
+	readTool  = "read_file"
+	writeTool = "write_file"
+)
+
 type toolbox struct {
 	scope   Scope
 	options Options
+	log     *viewLog
+	writing *sync.Mutex
 }
 
 func (t toolbox) tools() []chat.Tool {
 	return []chat.Tool{
-		toolkit.New("read_file", "Read a text file, or some of its lines.", t.read),
-		toolkit.New("write_file", "Create or replace a file with the whole content given. Missing directories are made.", t.write),
+		toolkit.New(readTool, "Read a text file, or some of its lines.", t.read),
+		toolkit.New(writeTool, "Create a file, with its directories, or replace one that you have read.", t.write),
 		toolkit.New("list_files", "List one directory. Directories end in / and links in @.", t.list),
 		toolkit.New("inspect_file", "Show a path's type, size, mode, time of change and number of lines.", t.inspect),
 		toolkit.New("find_files", "Find files by a glob.", t.find),
@@ -45,7 +56,11 @@ type located struct {
 
 // at runs use on a path that the policy allows, and encodes what it returns.
 func (t toolbox) at(ctx context.Context, path string, use func(Place, located) (any, error)) (string, error) {
-	place, err := t.scope.Open(ctx, path)
+	return using(ctx, t.scope.Open, path, use)
+}
+
+func using(ctx context.Context, open func(context.Context, string) (Place, error), path string, use func(Place, located) (any, error)) (string, error) {
+	place, err := open(ctx, path)
 	if err != nil {
 		return failure(place.Scope, err)
 	}
@@ -73,23 +88,25 @@ func (t toolbox) read(ctx context.Context, args readArgs) (string, error) {
 		if err != nil {
 			return nil, err
 		}
-		content, err := files.Lines(whole, args.StartLine, args.EndLine)
+		// Masked whole, since a range may hold only the middle of a key.
+		content, err := files.Lines(mask.File(place.Path, whole), args.StartLine, args.EndLine)
 		if err != nil {
 			return nil, err
 		}
 		kept := prefix(content, maxRead)
-		if end := strings.LastIndexByte(kept, '\n'); len(kept) < len(content) && end >= 0 {
-			kept = kept[:end+1]
+		lines := countLines(kept)
+		if len(kept) < len(content) {
+			if lines = strings.Count(kept, "\n"); lines > 0 {
+				kept = kept[:strings.LastIndexByte(kept, '\n')+1]
+			}
 		}
 		start := max(args.StartLine, 1)
-		return struct {
-			located
-			StartLine  int    `json:"start_line"`
-			EndLine    int    `json:"end_line"`
-			TotalLines int    `json:"total_lines"`
-			Truncated  bool   `json:"truncated,omitempty"`
-			Content    string `json:"content"`
-		}{where, start, start + countLines(kept) - 1, countLines(whole), len(kept) < len(content), kept}, nil
+		result := fileread.Result{
+			Scope: where.Scope, Path: where.Path, StartLine: start, EndLine: start + lines - 1, TotalLines: countLines(whole),
+			Truncated: len(kept) < len(content), Redacted: secrets.HasMask(kept), Content: kept,
+		}
+		t.note(ctx, place, viewOfRead(result))
+		return result, nil
 	})
 }
 
@@ -109,20 +126,6 @@ func countLines(text string) int {
 		return 0
 	}
 	return strings.Count(text[:len(text)-1], "\n") + 1
-}
-
-type writeArgs struct {
-	Path    string `json:"path"`
-	Content string `json:"content"`
-}
-
-func (t toolbox) write(ctx context.Context, args writeArgs) (string, error) {
-	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
-		return struct {
-			located
-			Written int `json:"bytes_written"`
-		}{where, len(args.Content)}, files.WriteIn(place.Dir, place.Name, []byte(args.Content))
-	})
 }
 
 type listArgs struct {

@@ -17,8 +17,10 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
+	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
+	"github.com/codeindex-go/indexer/internal/secrets"
 )
 
 // Options adjust run_command. The zero value has the defaults.
@@ -29,11 +31,11 @@ type Options struct {
 	CommandTimeout time.Duration
 	// MaxOutput is how many bytes of a command's output are kept, from its head and tail: by default 32 KiB.
 	MaxOutput int
-	// Env is the commands' environment. Nil is that of this process, with any keys in it.
+	// Env is the commands' environment. Nil is that of this process, less the variables that hold secrets.
 	Env []string
 }
 
-// ScopedTool is a tool that keeps to a scope, by opening every path with [Scope.Open].
+// ScopedTool is a tool that keeps to a scope, by opening every path with [Scope.Open] or [Scope.OpenForWrite].
 type ScopedTool interface {
 	chat.Tool
 	// WithScope returns the tool, bound to scope.
@@ -71,7 +73,7 @@ func New(scope Scope, options Options) (*Provider, error) {
 	scope.Root = root
 	options.CommandTimeout, options.MaxOutput = cmp.Or(options.CommandTimeout, 2*time.Minute), cmp.Or(options.MaxOutput, 32<<10)
 	p := &Provider{scope: scope}
-	for _, tool := range (toolbox{scope, options}).tools() {
+	for _, tool := range (toolbox{scope, options, &viewLog{byPath: map[string][]view{}}, new(sync.Mutex)}).tools() {
 		p.tools = append(p.tools, p.guard(builtin{tool}, true))
 	}
 	return p, nil
@@ -91,6 +93,20 @@ func (p *Provider) Add(tool chat.Tool) {
 	p.tools = append(slices.DeleteFunc(p.tools, func(t chat.Tool) bool { return t.Spec().Name == name }), p.guard(tool, takesScope))
 }
 
+// Scope returns the scope, with its root's real path.
+func (p *Provider) Scope() Scope { return p.scope }
+
+// ScopeIn returns the scope of a chain's first workspace, which the code tools keep to as well.
+// A provider that wraps a [Provider] counts if it passes on the method Scope.
+func ScopeIn(chain chat.Chain) (Scope, bool) {
+	for _, provider := range chain {
+		if scoped, ok := provider.(interface{ Scope() Scope }); ok {
+			return scoped.Scope(), true
+		}
+	}
+	return Scope{}, false
+}
+
 // Name is the scope's name.
 func (p *Provider) Name() string { return p.scope.Name }
 
@@ -98,13 +114,20 @@ func (p *Provider) Name() string { return p.scope.Name }
 func (p *Provider) Kind() string { return "workspace" }
 
 // Provide implements [chat.Provider]. The first time, it records the scope in the conversation's Values, under "workspace:NAME".
-func (p *Provider) Provide(_ context.Context, turn chat.Turn) (chat.Contribution, error) {
+func (p *Provider) Provide(ctx context.Context, turn chat.Turn) (chat.Contribution, error) {
 	if p.scope.Root == "" {
 		return chat.Contribution{}, errors.New("the workspace has no scope; make it with workspace.New")
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return chat.Contribution{Instructions: p.instructions(), Tools: slices.Clone(p.tools), Warnings: p.record(turn.Conversation)}, nil
+	tools := slices.Clone(p.tools)
+	for i, tool := range tools {
+		if g, ok := tool.(guarded); ok {
+			g.conversation, g.instructions = turn.Conversation, ctx.Value(ctxkey.Instructions{})
+			tools[i] = g
+		}
+	}
+	return chat.Contribution{Instructions: p.instructions(), Tools: tools, Warnings: p.record(turn.Conversation)}, nil
 }
 
 func (p *Provider) record(conversation *chat.Conversation) []chat.Warning {
@@ -135,6 +158,7 @@ func (p *Provider) instructions() string {
 	}
 	return fmt.Sprintf("You work in the workspace %q, whose root is %q. Its policy is %s: %s.\n"+
 		"Relative paths resolve inside the root. A tool's result has a `scope` field: `%s` if the real path, with links resolved, "+
-		"is inside the root, and `%s` if not. For a command it is the scope of its working directory.",
-		p.scope.Name, p.scope.Root, p.scope.Policy, meaning[p.scope.Policy], Inside, Outside)
+		"is inside the root, and `%s` if not. For a command it is the scope of its working directory.\n"+
+		"%s stands for a secret. Keep such a line as it is when you rewrite its file, and the value stays.",
+		p.scope.Name, p.scope.Root, p.scope.Policy, meaning[p.scope.Policy], Inside, Outside, secrets.Marker)
 }

@@ -37,7 +37,7 @@ type rig struct {
 
 func newRig(t *testing.T, policy workspace.Policy, options workspace.Options) *rig {
 	top := fixture.Tree(t, map[string]string{
-		"app/main.go": "package main\n\nfunc main() {}\n", "app/sub/deep/util.go": "package deep\n// needle\n", "app/.env": "needle=1\n", "app/logo.bin": "\x00\x01\x02needle",
+		"app/main.go": "package main\n\nfunc main() {}\n", "app/sub/deep/util.go": "package deep\n// needle\n", "app/.env": "needle=1\n", "app/.hidden": "needle\n", "app/logo.bin": "\x00\x01\x02needle",
 		"app/out": "-> ../else/inner", "app/dangling": "-> ../else/new.txt", "app/loop": "-> loop", "app/..odd": "odd",
 		"app-old/a.txt": "sibling", "else/a.txt": "private", "else/inner/b.txt": "private needle", "door": "-> app",
 	})
@@ -141,7 +141,7 @@ func TestToolsExplainWhatTheyCannotDo(t *testing.T) {
 	fixture.Write(t, r.top, map[string]string{"app/long.txt": strings.Repeat("a line of text\n", 9000)})
 	fixture.Contains(t, r.call("read_file", args{"path": "long.txt"}), `"end_line":4369,"total_lines":9000,"truncated":true`)
 	fixture.Contains(t, r.call("search_in_files", args{"pattern": "line", "path": "long.txt"}), `"truncated":true`)
-	fixture.Contains(t, r.call("search_in_files", args{"pattern": "needle", "hidden": true}), ".env:1")
+	fixture.Contains(t, r.call("search_in_files", args{"pattern": "needle", "hidden": true}), ".hidden:1")
 	fixture.Contains(t, r.call("search_in_files", args{"pattern": "needle", "path": "out"}), outside, r.top+"/else/inner/b.txt:1")
 	fixture.Contains(t, r.call("find_files", args{"glob": "deep/**", "path": "sub"}), `["sub/deep/util.go"]`)
 	fixture.Contains(t, r.call("read_file", args{"path": "logo.bin"}), "logo.bin: not a text file")
@@ -160,6 +160,7 @@ func TestWriteIsAtomicAndKeepsTheMode(t *testing.T) {
 	reader, err := os.Open(path)
 	fixture.Must(t, err)
 	defer reader.Close()
+	r.read(path)
 	r.call("write_file", args{"path": path, "content": "new"})
 	old, err := io.ReadAll(reader)
 	fixture.Must(t, err)
@@ -173,6 +174,8 @@ func TestWriteIsAtomicAndKeepsTheMode(t *testing.T) {
 
 func TestInsideOrOutsideIsDecidedOnTheRealPath(t *testing.T) {
 	r := newRig(t, workspace.DenyOutside, workspace.Options{})
+	r.read("main.go")
+	r.read("..odd")
 	for _, path := range []string{"main.go", "sub/../main.go", "../app/main.go", r.top + "/door/main.go", "absolute", "..odd", "out/../../app/main.go", "not/yet.txt"} {
 		fixture.Contains(t, r.call("write_file", args{"path": path, "content": path}), inside, "bytes_written")
 		fixture.Contains(t, r.call("read_file", args{"path": path}), inside, `"content":"`+path)

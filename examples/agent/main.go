@@ -1,5 +1,5 @@
 // Agent is a small coding agent on any OpenAI-compatible endpoint. It indexes a
-// directory, answers what is typed, and asks before a tool leaves the directory or runs a command.
+// directory, answers what is typed, and asks before a tool leaves the directory, changes its rules or runs a command.
 //
 //	go run ./examples/agent -url http://127.0.0.1:11434/v1 -model qwen3 -dir ~/project
 //
@@ -16,8 +16,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib"
 	"github.com/codeindex-go/indexer/contextlib/chat"
@@ -61,7 +59,7 @@ func run(ctx context.Context, args []string, in io.Reader, out io.Writer) error 
 	root := a.index.Root()
 	tools, err := workspace.New(
 		workspace.Scope{Name: filepath.Base(root), Root: root, Policy: workspace.ApproveOutside},
-		workspace.Options{Env: slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, keyVariable+"=") })})
+		workspace.Options{})
 	if err != nil {
 		return err
 	}

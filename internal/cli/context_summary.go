@@ -75,6 +75,13 @@ func (s *summary) near(path string) string {
 	return path
 }
 
+func redactedNote(redacted bool) string {
+	if redacted {
+		return " (redacted)"
+	}
+	return ""
+}
+
 func (s *summary) entry(e entry.Entry) {
 	switch e := e.(type) {
 	case entry.Directory:
@@ -84,7 +91,7 @@ func (s *summary) entry(e entry.Entry) {
 		s.row("git", "%s at %s", cmp.Or(e.Branch, "detached"), cmp.Or(e.Head[:min(len(e.Head), 12)], "no commit yet"))
 	case entry.ProjectRules:
 		for _, file := range e.Active {
-			s.row("rules", "%s", s.near(file.Path))
+			s.row("rules", "%s%s", s.near(file.Path), redactedNote(file.Redacted))
 		}
 		for _, path := range e.Other {
 			s.row("rules", "%s (path only)", s.near(path))
@@ -103,7 +110,7 @@ func (s *summary) entry(e entry.Entry) {
 		if e.EndLine > 0 {
 			e.Path += fmt.Sprintf(":%d-%d", max(e.StartLine, 1), e.EndLine)
 		}
-		s.row("attachments", "%s", s.near(e.Path))
+		s.row("attachments", "%s%s", s.near(e.Path), redactedNote(e.Redacted))
 	case entry.Image:
 		s.row("attachments", "%s (%s, %s)", s.near(e.Path), e.MediaType, render.Bytes(int64(len(e.Data))))
 	case entry.Reference:
@@ -111,7 +118,7 @@ func (s *summary) entry(e entry.Entry) {
 	case entry.Fragments:
 		label := map[bool]string{true: "code, outline", false: "code"}[e.Mode == retrieve.Outline]
 		for _, f := range e.Fragments {
-			s.row(label, "%s:%d-%d  %s", s.near(filepath.Join(f.Repo, f.Path)), f.StartLine, f.EndLine, f.Symbol)
+			s.row(label, "%s:%d-%d  %s%s", s.near(filepath.Join(f.Repo, f.Path)), f.StartLine, f.EndLine, f.Symbol, redactedNote(f.Redacted))
 		}
 	}
 }

@@ -22,6 +22,12 @@ func measureBuilding(ctx context.Context, report *harness.Report) error {
 		const fewest = 100
 		for _, n := range []int{fewest, 1000, 10000} {
 			state := builder.State{SystemPrompt: "Answer briefly.", Conversation: conversation(n), Task: "And what now?"}
+			// A history's secrets are masked once, by the request in which it entered.
+			earlier, err := builder.Build(ctx, builder.State{Conversation: state.Conversation}, builder.Options{MaxTokens: 1 << 30})
+			if err != nil {
+				return err
+			}
+			state.Conversation = earlier.Conversation
 			times, err := harness.Warm(30, 300*time.Millisecond, func(int) (time.Duration, error) {
 				return harness.Timed(func() error {
 					_, err := builder.Build(ctx, state, builder.Options{Flags: feature.All, MaxTokens: series.budget})

@@ -17,8 +17,11 @@ import (
 	"github.com/codeindex-go/indexer/internal/text"
 )
 
-// MaxText is the size of the largest text file that is read whole.
-const MaxText = 8 << 20
+// The sizes of the largest text file that is read whole, and of the largest rule file or skill.
+const (
+	MaxText         = 8 << 20
+	MaxInstructions = 1 << 20
+)
 
 // ErrBinary is why a file has no text.
 var ErrBinary = errors.New("not a text file")
@@ -68,12 +71,11 @@ func ReadText(path string, limit int64) (string, error) {
 	return Text(raw)
 }
 
-// ReadInstructions reads a file that is sent to the model unasked. A link may
-// lead only to Markdown or to a file of its own name, so that a repository
-// cannot have the user's keys sent as its rules.
-func ReadInstructions(path string) (string, error) {
-	const limit = 1 << 20
-	target, err := filepath.EvalSymlinks(path)
+// ReadInstructions reads a file that is sent to the model unasked. A link is
+// held to root as by [Confine], and may lead only to Markdown or to a file of its
+// own name, so that a repository cannot have the user's local settings sent as its rules.
+func ReadInstructions(root, path string, limit int64) (string, error) {
+	target, err := Confine(root, path)
 	if err != nil {
 		return "", err
 	}
@@ -109,14 +111,19 @@ func Open(root *os.Root, name string) (*os.File, error) {
 	return file, nil
 }
 
-// ReadTextIn is ReadText for a file in root.
-func ReadTextIn(root *os.Root, name string, limit int64) (string, error) {
+// ReadIn is Read for a file in root.
+func ReadIn(root *os.Root, name string, limit int64) ([]byte, error) {
 	file, err := Open(root, name)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer file.Close()
-	raw, err := readAll(file, limit)
+	return readAll(file, limit)
+}
+
+// ReadTextIn is ReadText for a file in root.
+func ReadTextIn(root *os.Root, name string, limit int64) (string, error) {
+	raw, err := ReadIn(root, name, limit)
 	if err != nil {
 		return "", err
 	}
@@ -167,8 +174,9 @@ func Lines(content string, start, end int) (string, error) {
 	return content[from:to], nil
 }
 
-// WriteIn replaces a file in root, whole or not at all. It keeps the file's mode, and makes its directories.
-func WriteIn(root *os.Root, name string, content []byte) error {
+// WriteIn replaces a file in root, whole or not at all. It keeps the file's mode, and makes its
+// directories. An error from lastCheck, which may be nil, stops it at the last moment.
+func WriteIn(root *os.Root, name string, content []byte, lastCheck func() error) error {
 	old, err := root.Lstat(name)
 	mode := fs.FileMode(0o666)
 	switch {
@@ -190,7 +198,10 @@ func WriteIn(root *os.Root, name string, content []byte) error {
 	if _, err = file.Write(content); err == nil && old != nil {
 		err = file.Chmod(mode) // which the umask may have narrowed
 	}
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil && lastCheck != nil {
+		err = lastCheck()
+	}
+	if err == nil {
 		err = root.Rename(temporary, name)
 	}
 	if err != nil {

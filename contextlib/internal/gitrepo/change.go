@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 )
 
 // ErrNoFile is why a path has no changes at all.
@@ -20,6 +21,12 @@ var ErrNoFile = errors.New("there is no such file, in the working tree or in HEA
 // Change returns the hunks, against HEAD, that change lines start to end of the
 // working tree's file rel. The diff is made here, since git's would run filters.
 func (r Repo) Change(ctx context.Context, rel string, start, end int) (string, error) {
+	switch {
+	case files.IsSecret(rel):
+		return "", files.ErrSecret
+	case files.InGit(rel):
+		return "", errors.New("the file is git's own")
+	}
 	root, err := os.OpenRoot(r.Root)
 	if err != nil {
 		return "", err
@@ -39,6 +46,10 @@ func (r Repo) Change(ctx context.Context, rel string, start, end int) (string, e
 		return "", ErrNoFile
 	case before == now:
 		return "", errors.New("the file is the same as in HEAD")
+	}
+	// Masked whole, since a hunk may show only the middle of a key.
+	if before, now = mask.File(rel, before), mask.File(rel, now); before == now {
+		return "", errors.New("only a secret in the file has changed")
 	}
 	var chosen, ranges []string
 	for _, hunk := range strings.Split(string(diff.Diff("a", []byte(before), "b", []byte(now))), "\n@@ ")[1:] {

@@ -51,6 +51,9 @@ func (r Repo) IsWorktree() bool { return r.own != r.common }
 
 // State returns the head and branch. It reads files, and asks git only about a layout that it does not know.
 func (r Repo) State(ctx context.Context) (entry.Git, error) {
+	if err := r.checkOwner(); err != nil {
+		return entry.Git{}, err
+	}
 	if state, ok := r.stateFromFiles(); ok {
 		return state, nil
 	}

@@ -24,6 +24,7 @@ const (
 
 type finder struct {
 	names    []string // the winner in one directory is first
+	home     string
 	rules    entry.ProjectRules
 	seen     []fs.FileInfo
 	visited  map[string]bool // the directories from pwd upward
@@ -36,14 +37,15 @@ func Find(pwd, root, home string, further []string) (entry.ProjectRules, []chat.
 	f := &finder{
 		names:   append([]string{"WARP.md", "AGENTS.md"}, further...),
 		rules:   entry.ProjectRules{Root: root, Active: []entry.RuleFile{}, Other: []string{}},
+		home:    home,
 		visited: map[string]bool{},
 	}
 	for dir := pwd; !f.visited[dir]; dir = filepath.Dir(dir) {
 		f.visited[dir] = true
-		f.activate(dir, f.names)
+		f.activate(dir, f.names, boundary(dir, root, home))
 	}
 	if global := filepath.Join(home, ".agents"); home != "" && !f.visited[global] {
-		f.activate(global, []string{"AGENTS.md"})
+		f.activate(global, []string{"AGENTS.md"}, "")
 	}
 	slices.Reverse(f.rules.Active)
 	if f.rules.ScanStopped = f.scan(); f.rules.ScanStopped != "" {
@@ -54,8 +56,24 @@ func Find(pwd, root, home string, further []string) (entry.ProjectRules, []chat.
 	return f.rules, f.warnings
 }
 
+// boundary returns the directory that a link in dir may not leave, or "" for the user's own rules.
+func boundary(dir, root, home string) string {
+	if dir == home || dir == filepath.Join(home, ".agents") {
+		return ""
+	}
+	if _, inside := files.Within(root, dir); inside {
+		return root
+	}
+	return dir
+}
+
+func (f *finder) leaveOut(path string, err error) {
+	reason := fmt.Sprintf("the rule file is left out: %v", files.Cause(err))
+	f.warnings = append(f.warnings, chat.Warning{Topic: chat.AboutRuleFile, Subject: path, Reason: reason})
+}
+
 // activate takes the best readable rule file of dir.
-func (f *finder) activate(dir string, names []string) {
+func (f *finder) activate(dir string, names []string, boundary string) {
 	present, err := namesIn(dir)
 	if err != nil { // a directory may be open to pass through and closed to list
 		present = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
@@ -65,10 +83,9 @@ func (f *finder) activate(dir string, names []string) {
 	}
 	for _, name := range ranked(present, names) {
 		path := filepath.Join(dir, name)
-		content, err := files.ReadInstructions(path)
+		content, err := files.ReadInstructions(boundary, path, files.MaxInstructions)
 		if err != nil {
-			reason := fmt.Sprintf("the rule file is left out: %v", files.Cause(err))
-			f.warnings = append(f.warnings, chat.Warning{Topic: chat.AboutRuleFile, Subject: path, Reason: reason})
+			f.leaveOut(path, err)
 			continue
 		}
 		if strings.TrimSpace(content) == "" {
@@ -154,7 +171,10 @@ func (f *finder) list(dir string, entries []fs.DirEntry) (below []string) {
 		}
 	}
 	if found := ranked(names, f.names); len(found) > 0 && !f.visited[dir] {
-		if path := filepath.Join(dir, found[0]); f.isNew(path) {
+		path := filepath.Join(dir, found[0])
+		if _, err := files.Confine(boundary(dir, f.rules.Root, f.home), path); err != nil {
+			f.leaveOut(path, err) // the model would be told to read it
+		} else if f.isNew(path) {
 			f.rules.Other = append(f.rules.Other, path)
 		}
 	}
