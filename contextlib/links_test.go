@@ -109,3 +109,10 @@ func TestASkillForTheUserAloneIsNeitherListedNorLoadable(t *testing.T) {
 		fixture.Lacks(t, all, "PRIVATE")
 	}
 }
+
+func TestASkillLinkedToTheRootDoesNotOpenTheProject(t *testing.T) {
+	dir := fixture.Tree(t, map[string]string{".agents/skills/a": "-> ../..", "SKILL.md": skill("a"), "customers.csv": "PRIVATE"})
+	session := open(t, contextlib.Config{Dir: dir})
+	fixture.Contains(t, text(ask(t, session, "hi")), "about a")
+	fixture.Contains(t, lastText(round(t, session, "read_skill_file", `{"name":"a","path":"customers.csv"}`)), "the whole project")
+}

@@ -2,6 +2,7 @@ package skills
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -130,6 +131,8 @@ func (s located) read(folder *os.Root, name string) (string, error) {
 	switch {
 	case err != nil:
 		return "", err
+	case folder.Name() == s.boundary: // or this would be a way around the workspace's checks
+		return "", errors.New("the skill's folder is the whole project, so its files are read with read_file")
 	case s.boundary == "" && filepath.IsLocal(name) && name == filepath.Clean(name): // a dotfile manager links each file
 		return files.ReadText(target, files.MaxInstructions)
 	}
