@@ -86,6 +86,7 @@ func TestOwnEmbedderIsSentNoSecret(t *testing.T) {
 	t.Parallel()
 	var sent sentTexts
 	made := secretstest.Files(2)
-	build(t, treeOfSecrets(made), index.WithHome(t.TempDir()), index.WithEmbedder(overheardEmbedder{testmodel.Unnamed(t, testmodel.Dir(t)), &sent}))
-	sent.expectMasked(t, made)
+	ix := build(t, treeOfSecrets(made), index.WithHome(t.TempDir()), index.WithEmbedder(overheardEmbedder{testmodel.Unnamed(t, testmodel.Dir(t)), &sent}))
+	search(t, ix, retrieve.Query{Text: "why is this refused: " + made[0].Secrets[0], Mode: retrieve.Semantic})
+	sent.expectMasked(t, append(made, secretstest.File{Path: "the query", Kept: "why is this refused"}))
 }

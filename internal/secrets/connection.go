@@ -24,7 +24,7 @@ func (s *scanner) urlPassword(at int) {
 		return
 	}
 	sign := until(text, colon, "@")
-	if sign == len(text) || strings.ContainsAny(text[at:colon], "[,") {
+	if sign == len(text) || strings.ContainsAny(text[at:colon], "[,(") {
 		return
 	}
 	// People leave @ and / in passwords unescaped, but host:80/@me has a port.

@@ -45,6 +45,8 @@ func sensitivityOf(text string) sensitivity {
 	switch {
 	case hasAnySuffix(last, "password", "passwd", "passphrase"), last == "secret":
 		switch previous {
+		case "from":
+			return harmless // from_secret names one
 		case "forgot", "reset", "change", "show", "hide", "enter", "invalid", "wrong", "incorrect", "use", "has", "no", "is", "missing",
 			"label", "require", "existing", "pull", "tls", "update", "edit", "type":
 			return tokenLike

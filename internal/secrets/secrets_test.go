@@ -89,10 +89,10 @@ func TestOrdinaryTextStays(t *testing.T) {
 		"a.sh":   {"AUTH=0x$(printf 1)", "SECRET=`pwgen -1s 32`", "https://{token}:x-oauth-basic@example.org"},
 		"a.html": {`<button data-toggle-password="#Confirmation">`, `<input type="password" name="password" id="password1">`},
 		"a.c":    {"#define KEY_BRIGHTNESS_MAX 0x251", "#define AES_KEY_SIZE_256 32", ".key = KEY_KPLEFTPAREN_2,", "u32 token = FW_TOKEN_V2_0x1f;"},
-		"a.ts":   {"password: string;", `type={shown ? "password" : "text"}`, "const apiKey = process.env.API_KEY ?? '';", "credentials: 'include',"},
+		"a.ts":   {"password: string;", `type={shown ? "password" : "text"}`, "const apiKey = process.env.API_KEY ?? '';", "credentials: 'include',", "const host = /^[a-z]+://(?:[^/?#]*@)?/"},
 		"a.yml": {
 			"POSTGRES_PASSWORD: ${DB_PASSWORD}", "- DB_PASSWORD=$DB_PASSWORD", "token: ${{ secrets.GITHUB_TOKEN }}", "password: '{{ vault_password }}'",
-			"POSTGRES_PASSWORD_FILE: /run/secrets/db", "secretName: tls-cert-2024", "id-token: write", "password:", "password: !vault |",
+			"POSTGRES_PASSWORD_FILE: /run/secrets/db", "secretName: tls-cert-2024", "id-token: write", "from_secret: registry_login", "password:", "password: !vault |",
 			"kind: ConfigMap\ndata:\n  mode: cHJvZHVjdGlvbg==",
 		},
 		"a.json":          {`"password": "Password",`, `"password": "Mot de passe",`, `"password": "密码",`, `"password": {"type": "string"}`, `"API_Key": ["server.settings"],`},
