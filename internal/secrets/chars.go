@@ -129,8 +129,18 @@ func containsAny(text string, parts ...string) bool {
 	return false
 }
 
+// hasPrefixFold takes a prefix in small letters. It is on the hot path, where
+// strings.EqualFold took a quarter of the time.
 func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+	if len(text) < len(prefix) {
+		return false
+	}
+	for i := range len(prefix) {
+		if c := text[i]; c != prefix[i] && (!is(c, upper) || c|fold != prefix[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // isRandom reports whether text changes between digits, small letters and

@@ -149,8 +149,8 @@ func timeQueries(ctx context.Context, b *harness.Bench) error {
 	return nil
 }
 
-// timeMasking masks a hit's lines as they are on disk. The time includes
-// reading the file, if the lines alone cannot decide.
+// timeMasking masks a hit's text as it is on disk. The time includes
+// reading the file, if the text alone cannot decide.
 func timeMasking(root string, hit retrieve.Fragment) (took time.Duration, read bool, err error) {
 	file := harness.File{Path: hit.Path}
 	text, err := file.Text(root)
@@ -159,6 +159,11 @@ func timeMasking(root string, hit retrieve.Fragment) (took time.Duration, read b
 	}
 	lines := strings.SplitAfter(string(text), "\n")
 	offset, part := len(strings.Join(lines[:hit.StartLine-1], "")), strings.Join(lines[hit.StartLine-1:hit.EndLine], "")
+	if i := strings.Index(part, hit.Content); i >= 0 { // it may be a piece of a long line
+		offset, part = offset+i, hit.Content
+	} else {
+		part = part[:min(len(part), 2*len(hit.Content))]
+	}
 	start := time.Now()
 	secrets.MaskPart(hit.Path, part, func() (string, int) {
 		text, err = file.Text(root)
