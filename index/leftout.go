@@ -111,7 +111,7 @@ func (c *corpus) withLeftOut(ctx context.Context, v *view, q retrieve.Query, f *
 	if len(unseen) > 0 {
 		c.note("the answer may be incomplete, as this source in %s was not searched: %s", v.ix.root, some(unseen, 5))
 	}
-	return c.withTables(ctx, v, tables)
+	return c.withTables(ctx, v, tables, name)
 }
 
 func skippedOf(snap *snapshot.Snapshot) (skipped []manifest.File) {
@@ -144,8 +144,8 @@ func (c *corpus) withTable(ctx context.Context, v *view, path string) (*snapshot
 	return v.snap, nil
 }
 
-// withTables cuts generated tables for this pass alone.
-func (c *corpus) withTables(ctx context.Context, v *view, tables []manifest.File) (*snapshot.Snapshot, error) {
+// withTables cuts generated tables for this pass alone: whole, or the parts with some names.
+func (c *corpus) withTables(ctx context.Context, v *view, tables []manifest.File, names ...string) (*snapshot.Snapshot, error) {
 	if len(tables) == 0 {
 		return v.snap, nil
 	}
@@ -160,7 +160,7 @@ func (c *corpus) withTables(ctx context.Context, v *view, tables []manifest.File
 		}
 		source.Done()
 	}
-	snap, warnings, err := ingest.OverlayTables(ctx, v.snap, files, quarantine.Read(v.ix.dir.Suspects()))
+	snap, warnings, err := ingest.OverlayTables(ctx, v.snap, files, quarantine.Read(v.ix.dir.Suspects()), names...)
 	if err != nil {
 		return nil, err
 	}

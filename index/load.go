@@ -2,7 +2,9 @@ package index
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -26,7 +28,10 @@ func load(ctx context.Context, indexes []*Index, candidates []rerank.Candidate) 
 		}
 		byFile[ref.File] = append(byFile[ref.File], &candidates[i])
 	}
-	excluded := excludedSince(indexes, order)
+	excluded, err := excludedSince(indexes, order)
+	if err != nil {
+		return nil, nil, err
+	}
 	var reader scan.Reader
 	for _, file := range order {
 		if err := ctx.Err(); err != nil {
@@ -44,7 +49,7 @@ func load(ctx context.Context, indexes []*Index, candidates []rerank.Candidate) 
 }
 
 // excludedSince returns the files that the present rules leave out. A watcher has applied those already.
-func excludedSince(indexes []*Index, files []*scan.FileRef) map[*scan.FileRef]bool {
+func excludedSince(indexes []*Index, files []*scan.FileRef) (map[*scan.FileRef]bool, error) {
 	excluded := map[*scan.FileRef]bool{}
 	for _, ix := range indexes {
 		var paths []string
@@ -57,8 +62,10 @@ func excludedSince(indexes []*Index, files []*scan.FileRef) map[*scan.FileRef]bo
 			continue
 		}
 		rules, err := ix.loadRules()
-		if err != nil {
-			continue // the sync reports it
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // the root is gone, so its files fail their own check
+		} else if err != nil {
+			return nil, fmt.Errorf("which files of %s are excluded cannot be told: %w", ix.root, err)
 		}
 		reasons := rules.walker.Excluded(paths)
 		for _, file := range files {
@@ -67,7 +74,7 @@ func excludedSince(indexes []*Index, files []*scan.FileRef) map[*scan.FileRef]bo
 			}
 		}
 	}
-	return excluded
+	return excluded, nil
 }
 
 // loadMasked is load for text that goes straight to a program.

@@ -37,7 +37,9 @@ const (
 // Missing vectors, as after an outage or a change of model, are added in the background.
 func (ix *Index) Watch(ctx context.Context) error {
 	w, err := ix.newWatcher(ctx)
-	if err != nil {
+	if ctx.Err() != nil && err != nil {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return w.run()

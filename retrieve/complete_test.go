@@ -116,3 +116,11 @@ func TestAFileIgnoredSinceTheSyncIsNotReturned(t *testing.T) {
 		t.Errorf("search, stages, def and outline: %q", got)
 	}
 }
+
+func TestRulesThatCannotBeReadAreNotSkipped(t *testing.T) {
+	ix := build(t, map[string]string{"rates.py": "def rate():\n    return 7\n"})
+	testcli.Write(t, ix.Root(), ".indexer.toml", "ignore = [\"rates.py\"\n")
+	if result, err := ix.Search(t.Context(), retrieve.Query{Text: "rate"}); err == nil || !strings.Contains(err.Error(), ".indexer.toml") {
+		t.Errorf("%q, %v", pathsOf(result), err)
+	}
+}

@@ -44,7 +44,7 @@ func List(ctx context.Context, root string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	walker, err := walk.New(root, walk.Options{Ignore: config.Ignore})
+	walker, err := walk.New(root, walk.Options{Ignore: config.Ignore, RepoIgnore: config.RepoIgnore, EnvIgnore: config.EnvIgnore})
 	if err != nil {
 		return nil, err
 	}
