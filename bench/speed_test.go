@@ -150,10 +150,19 @@ func checkScaleChart(t *testing.T, report []byte) {
 	out, err := execute(t, chart.Command(), "scale", file)
 	must(t, err)
 	var svg struct {
-		Points []struct{} `xml:"circle"`
+		Paths []struct {
+			Data string `xml:"d,attr"`
+		} `xml:"g>path"`
 	}
-	if must(t, xml.Unmarshal(out, &svg)); len(svg.Points) != 6 {
-		t.Errorf("the chart has %d points, want three measures at two sizes", len(svg.Points))
+	must(t, xml.Unmarshal(out, &svg))
+	points := -3 // the legend has one for each measure
+	for _, path := range svg.Paths {
+		if strings.Contains(path.Data, "A") { // only a point is drawn with arcs
+			points++
+		}
+	}
+	if points != 6 {
+		t.Errorf("the chart has %d points, want three measures at two sizes", points)
 	}
 }
 

@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"gonum.org/v1/plot/plotter"
 
 	"github.com/codeindex-go/indexer/bench/internal/harness"
 	"github.com/codeindex-go/indexer/bench/internal/speed"
@@ -22,7 +22,7 @@ func Command() *cobra.Command {
 	var scores map[string]string
 	var metric string
 	quality := drawing("quality", "Draw quality against time to first answer, from `bench speed --json`",
-		func(rows []harness.Row) (plot, error) { return qualityPlot(rows, scores, metric) })
+		func(rows []harness.Row) (chart, error) { return qualityPlot(rows, scores, metric) })
 	quality.Flags().StringToStringVar(&scores, "quality", nil, "each tool's quality, such as indexer=0.8,semble=0.7")
 	quality.Flags().StringVar(&metric, "metric", "NDCG@10", "what the quality figures are")
 	command := &cobra.Command{Use: "chart", Short: "Draw saved reports as SVG, on standard output"}
@@ -30,7 +30,7 @@ func Command() *cobra.Command {
 	return command
 }
 
-func drawing(name, short string, draw func([]harness.Row) (plot, error)) *cobra.Command {
+func drawing(name, short string, build func([]harness.Row) (chart, error)) *cobra.Command {
 	return &cobra.Command{Use: name + " REPORT...", Short: short, Args: cobra.MinimumNArgs(1), RunE: func(command *cobra.Command, files []string) error {
 		var rows []harness.Row
 		var report harness.Report
@@ -39,29 +39,29 @@ func drawing(name, short string, draw func([]harness.Row) (plot, error)) *cobra.
 			if err != nil {
 				return err
 			}
-			if report = (harness.Report{}); json.Unmarshal(data, &report) != nil || report.Version != harness.ReportVersion {
+			report = harness.Report{}
+			if json.Unmarshal(data, &report) != nil || report.Version != harness.ReportVersion {
 				return fmt.Errorf("%s is not a report of version %d; save one with --json", file, harness.ReportVersion)
 			}
 			rows = append(rows, report.Rows...)
 		}
-		p, err := draw(rows)
+		p, err := build(rows)
 		if err != nil {
 			return err
 		}
-		p.captions = []string{report.Hardware, "Model: " + report.Model}
-		_, err = io.WriteString(command.OutOrStdout(), p.svg())
-		return err
+		p.caption = report.Hardware + "; " + report.Model
+		return p.writeSVG(command.OutOrStdout())
 	}}
 }
 
-func scalePlot(rows []harness.Row) (plot, error) {
-	p := plot{title: "Time against corpus size", x: axis{label: "Files", log: true, format: harness.Count.Format}, y: timeAxis("Time")}
+func scalePlot(rows []harness.Row) (chart, error) {
+	p := chart{title: "Time against corpus size", x: axis{label: "Files", log: true, format: harness.Count.Format}, y: timeAxis("Time")}
 	slices.SortStableFunc(rows, func(a, b harness.Row) int { return a.Files - b.Files })
 	for _, measure := range []string{speed.FirstIndex, speed.WatchedSave, speed.HybridMedian} {
 		line := series{name: measure}
 		for _, row := range rows {
 			if row.Measure == measure && row.Files > 0 && row.Value > 0 {
-				line.points = append(line.points, point{float64(row.Files), row.Value})
+				line.points = append(line.points, plotter.XY{X: float64(row.Files), Y: row.Value})
 			}
 		}
 		if line.points == nil {
@@ -72,8 +72,8 @@ func scalePlot(rows []harness.Row) (plot, error) {
 	return p, nil
 }
 
-func qualityPlot(rows []harness.Row, scores map[string]string, metric string) (plot, error) {
-	p := plot{
+func qualityPlot(rows []harness.Row, scores map[string]string, metric string) (chart, error) {
+	p := chart{
 		title: "Quality against time to first answer", x: timeAxis("A whole build and one search"),
 		y: axis{label: metric, format: func(v float64) string { return strconv.FormatFloat(v, 'f', 2, 64) }},
 	}
@@ -94,7 +94,7 @@ func qualityPlot(rows []harness.Row, scores map[string]string, metric string) (p
 		if times[tool] <= 0 {
 			return p, fmt.Errorf("the reports time %q, but not %s; run `bench speed DIR --json` with that peer", slices.Sorted(maps.Keys(times)), tool)
 		}
-		p.series = append(p.series, series{tool, []point{{times[tool], score}}})
+		p.series = append(p.series, series{tool, plotter.XYs{{X: times[tool], Y: score}}})
 	}
 	return p, nil
 }
