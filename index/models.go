@@ -13,8 +13,8 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/models"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // retryAfter keeps a watcher from asking an absent hub at every save.
@@ -151,7 +151,7 @@ func (e *engine) fillModel(ctx context.Context, recorded manifest.Meta, hurried 
 
 // checkInfo vets a caller's embedder, whose ID becomes part of file names.
 func checkInfo(info embed.Info) error {
-	if info.ID == "" || strings.ContainsAny(info.ID, `/\:`) || vectorstore.CodeSize(info.Dimension) == 0 {
+	if info.ID == "" || strings.ContainsAny(info.ID, `/\:`) || vectorfile.CodeSize(info.Dimension) == 0 {
 		return fmt.Errorf("the embedder %q has the ID %q and %d dimensions; give it an ID that is safe in a file name, and 1 to 4096 dimensions",
 			info.Name, info.ID, info.Dimension)
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
@@ -15,7 +16,7 @@ func noiseParts(b *testing.B, rows int) []vectorstore.Part {
 	vectors := gaussians(r, 4096, 256)
 	var parts []vectorstore.Part
 	var code []byte
-	w := vectorstore.NewWriter(256)
+	w := vectorfile.NewWriter(256)
 	for ; rows > 0; rows -= segment {
 		w.Reset()
 		for range min(rows, segment) {
@@ -24,14 +25,14 @@ func noiseParts(b *testing.B, rows int) []vectorstore.Part {
 			for i := range sum {
 				sum[i] = vectors[first][i] + vectors[second][255-i]
 			}
-			code = vectorstore.Quantize(code[:0], sum[:])
+			code = vectorfile.Quantize(code[:0], sum[:])
 			w.Add(code)
 		}
 		shard, _ := mapped(b, written(b, w))
 		if err := shard.Verify(); err != nil {
 			b.Fatal(err)
 		}
-		parts = append(parts, vectorstore.Part{Shard: shard})
+		parts = append(parts, vectorstore.Part{Shard: (*vectorstore.Shard)(shard)})
 	}
 	return parts
 }
@@ -50,8 +51,8 @@ func BenchmarkSearch(b *testing.B) {
 }
 
 func BenchmarkScore(b *testing.B) {
-	shard := noiseParts(b, 65000)[0].Shard
-	scorer := vectorstore.NewScorer(gaussian(seeded(2), 256))
+	shard := (*vectorfile.Shard)(noiseParts(b, 65000)[0].Shard)
+	scorer := vectorfile.NewScorer(gaussian(seeded(2), 256))
 	for name, mask := range map[string]int{"cached": 1<<9 - 1, "scattered": 1<<15 - 1} {
 		b.Run(name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {
@@ -69,7 +70,7 @@ func BenchmarkQuantize(b *testing.B) {
 			v := gaussian(seeded(1), dim)
 			var code []byte
 			for b.Loop() {
-				code = vectorstore.Quantize(code[:0], v)
+				code = vectorfile.Quantize(code[:0], v)
 			}
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/vectorstore"
 	"github.com/codeindex-go/indexer/vectorstore/chromem"
 )
@@ -84,7 +85,7 @@ func agreesWithExactCosines(t *testing.T, store vectorstore.Store) {
 					exact[[2]int{i, row}] = cosine(query, vectors[row])
 				}
 			}
-			parts[i].Shard = shardOf(t, dim, vectors)
+			parts[i].Shard = (*vectorstore.Shard)(shardOf(t, dim, vectors))
 		}
 
 		hits := mustSearch(t, store, query, parts, k)
@@ -119,7 +120,7 @@ func filtersBeforeTheCut(t *testing.T, store vectorstore.Store) {
 	vectors[19999] = near(r, query, 0.6)
 	shard := shardOf(t, 64, vectors)
 	for _, keep := range []func(int) bool{far, func(row int) bool { return row%1000 == 999 }} {
-		hits := mustSearch(t, store, query, []vectorstore.Part{{Shard: shard, Allowed: bitmap(len(vectors), keep)}}, 10)
+		hits := mustSearch(t, store, query, []vectorstore.Part{{Shard: (*vectorstore.Shard)(shard), Allowed: bitmap(len(vectors), keep)}}, 10)
 		if len(hits) != 10 || hits[0].Row != 19999 || slices.ContainsFunc(hits, func(h vectorstore.Hit) bool { return !keep(h.Row) }) {
 			t.Errorf("want ten allowed rows, the last row first; got %v", hits)
 		}
@@ -145,7 +146,7 @@ func findsNothing(t *testing.T, store vectorstore.Store) {
 		"no shard":     mustSearch(t, store, v, whole(nil), 5),
 		"no rows":      mustSearch(t, store, v, whole(shardOf(t, 2, nil)), 5),
 		"no direction": mustSearch(t, store, v, whole(shardOf(t, 2, [][]float32{nil, zero})), 5),
-		"empty filter": mustSearch(t, store, v, []vectorstore.Part{{Shard: shard, Allowed: []uint64{}}}, 5),
+		"empty filter": mustSearch(t, store, v, []vectorstore.Part{{Shard: (*vectorstore.Shard)(shard), Allowed: []uint64{}}}, 5),
 		"zero query":   mustSearch(t, store, zero, whole(shard), 5),
 		"zero k":       mustSearch(t, store, v, whole(shard), 0),
 		"negative k":   mustSearch(t, store, v, whole(shard), -1),
@@ -219,20 +220,20 @@ func reportsFault(t *testing.T, store vectorstore.Store) {
 	if err := errors.Join(shard.Verify(), os.Truncate(path, 100)); err != nil {
 		t.Fatal(err)
 	}
-	one := []vectorstore.Part{{Shard: shard, Allowed: bitmap(10000, func(row int) bool { return row == 9000 })}}
+	one := []vectorstore.Part{{Shard: (*vectorstore.Shard)(shard), Allowed: bitmap(10000, func(row int) bool { return row == 9000 })}}
 	for _, parts := range [][]vectorstore.Part{one, whole(shard), slices.Repeat(whole(shard), 30)} {
 		if _, err := store.Search(t.Context(), vectors[0], parts, 1); !errors.Is(err, blockfile.ErrFault) {
 			t.Errorf("got %v, want a fault", err)
 		}
 	}
-	if _, err := vectorstore.NewScorer(vectors[0]).Score(shard, 9000); !errors.Is(err, blockfile.ErrFault) {
+	if _, err := vectorfile.NewScorer(vectors[0]).Score(shard, 9000); !errors.Is(err, blockfile.ErrFault) {
 		t.Errorf("scoring a row: got %v, want a fault", err)
 	}
 }
 
 func isConcurrent(t *testing.T, store vectorstore.Store) {
 	vectors := gaussians(seeded(6), 400, 64)
-	shards := []*vectorstore.Shard{shardOf(t, 64, vectors[:200]), shardOf(t, 64, vectors[200:])}
+	shards := []*vectorfile.Shard{shardOf(t, 64, vectors[:200]), shardOf(t, 64, vectors[200:])}
 	var wg sync.WaitGroup
 	for worker := range 8 {
 		wg.Go(func() {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
 
 // Flat is the default [Store]. It searches shards in place and holds no state.
@@ -48,7 +49,7 @@ func (Flat) Search(ctx context.Context, query []float32, parts []Part, k int) ([
 	if err := s.plan(query, parts); err != nil {
 		return nil, err
 	}
-	if k = min(k, s.rows); k <= 0 || s.scorer.scale == 0 {
+	if k = min(k, s.rows); k <= 0 || s.scorer.IsZero() {
 		return nil, ctx.Err()
 	}
 	top := newBest(k)
@@ -70,7 +71,7 @@ type task struct{ part, from, to int }
 
 // search is the state of one call. Its buffers are reused by later ones.
 type search struct {
-	scorer  *Scorer
+	scorer  *vectorfile.Scorer
 	parts   []Part
 	rows    int // those that are allowed and can match
 	workers int
@@ -90,25 +91,25 @@ func (s *search) release() {
 // live returns one word of the bitmap of rows that are allowed and can match.
 func (p Part) live(word int) uint64 {
 	if p.Allowed == nil {
-		return p.Shard.nonzero[word]
+		return p.Shard.file().Nonzero()[word]
 	}
-	return p.Shard.nonzero[word] & p.Allowed[word]
+	return p.Shard.file().Nonzero()[word] & p.Allowed[word]
 }
 
 // plan checks the query against the parts, and cuts their live rows into tasks.
 func (s *search) plan(query []float32, parts []Part) error {
-	s.scorer, s.parts = NewScorer(query), parts
+	s.scorer, s.parts = vectorfile.NewScorer(query), parts
 	for i, p := range parts {
 		if p.Shard == nil {
 			continue
 		}
-		if err := s.scorer.check(p.Shard); err != nil {
+		if err := s.scorer.Check(p.Shard.file()); err != nil {
 			return err
 		}
-		if err := p.Shard.checkOpen(); err != nil {
+		if err := p.Shard.file().CheckOpen(); err != nil {
 			return err
 		}
-		words := len(p.Shard.nonzero)
+		words := len(p.Shard.file().Nonzero())
 		if p.Allowed != nil {
 			words = min(words, len(p.Allowed))
 		}
@@ -126,14 +127,14 @@ func (s *search) plan(query []float32, parts []Part) error {
 	if s.rows >= 2*rowsPerWorker {
 		s.workers = min(s.rows/rowsPerWorker, runtime.GOMAXPROCS(0), maxWorkers)
 	}
-	return s.scorer.err
+	return s.scorer.Err()
 }
 
 // deepen scores bands of ever worse estimates, each about as large as all before it.
 // The depth follows the data: a shared mean or a crowd of near-duplicates blurs the
 // estimates, and then later bands keep bringing in good rows.
 func (s *search) deepen(ctx context.Context, top *best, depth int) error {
-	tables := s.scorer.signTables()
+	tables := s.scorer.SignTables()
 	head := newBest(headRows)
 	for scored, want := 0, (depth+1)/2; scored < s.rows; want = max(2*want, scored+scored/2) {
 		end := min(want, s.rows)

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
@@ -41,7 +42,7 @@ func TestSmallIndexesAreSearchedExactly(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		query, k := rapid.SampledFrom(queries).Draw(t, "query"), rapid.IntRange(1, 300).Draw(t, "k")
 		rows, step := rapid.IntRange(0, 4096).Draw(t, "rows"), rapid.IntRange(1, 70).Draw(t, "step")
-		parts := []vectorstore.Part{{Shard: shard, Allowed: bitmap(rows, func(row int) bool { return row%step == 0 })}}
+		parts := []vectorstore.Part{{Shard: (*vectorstore.Shard)(shard), Allowed: bitmap(rows, func(row int) bool { return row%step == 0 })}}
 		want := scoreAll(t, query, parts)
 		if got := mustSearch(t, vectorstore.Flat{}, query, parts, k); !slices.Equal(got, want[:min(k, len(want))]) {
 			t.Fatalf("got %v", got)
@@ -113,14 +114,14 @@ func TestLayoutAndThreadsDoNotChangeTheAnswer(t *testing.T) {
 	corpus, queries := topics(4, rows, dim, 2)
 	codes := make([][]byte, rows)
 	for i, v := range corpus {
-		codes[i] = vectorstore.Quantize(nil, v)
+		codes[i] = vectorfile.Quantize(nil, v)
 	}
 	r := seeded(5)
 	// layOut spreads the codes over shards in a random order, among rows that are filtered out.
 	layOut := func(sizes ...int) (parts []vectorstore.Part) {
 		rest := r.Perm(rows)
 		for i := 0; len(rest) > 0; i++ {
-			w, allowed := vectorstore.NewWriter(dim), map[int]bool{}
+			w, allowed := vectorfile.NewWriter(dim), map[int]bool{}
 			for ; len(rest) > 0 && w.Len() < sizes[i%len(sizes)]; rest = rest[1:] {
 				if r.IntN(1000) == 0 {
 					for range r.IntN(300) {
@@ -131,7 +132,7 @@ func TestLayoutAndThreadsDoNotChangeTheAnswer(t *testing.T) {
 				w.Add(codes[rest[0]])
 			}
 			parts = append(parts, vectorstore.Part{
-				Shard:   fromBytes(t, written(t, w)),
+				Shard:   (*vectorstore.Shard)(fromBytes(t, written(t, w))),
 				Allowed: bitmap(w.Len(), func(row int) bool { return allowed[row] }),
 			})
 		}
@@ -140,9 +141,9 @@ func TestLayoutAndThreadsDoNotChangeTheAnswer(t *testing.T) {
 	scores := func(threads int, parts []vectorstore.Part) (all []float32) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 		for _, query := range queries {
-			scorer := vectorstore.NewScorer(query)
+			scorer := vectorfile.NewScorer(query)
 			for _, hit := range mustSearch(t, vectorstore.Flat{}, query, parts, 150) {
-				if score, err := scorer.Score(parts[hit.Part].Shard, hit.Row); err != nil || score != hit.Score || !allows(parts[hit.Part], hit.Row) {
+				if score, err := scorer.Score((*vectorfile.Shard)(parts[hit.Part].Shard), hit.Row); err != nil || score != hit.Score || !allows(parts[hit.Part], hit.Row) {
 					t.Fatalf("%v is not allowed, or its Scorer gives %v, %v", hit, score, err)
 				}
 				all = append(all, hit.Score)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
@@ -57,7 +58,7 @@ func cosine(a, b []float32) float64 {
 	return ab / math.Sqrt(aa*bb)
 }
 
-func written(t failer, w *vectorstore.Writer) []byte {
+func written(t failer, w *vectorfile.Writer) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	if n, err := w.WriteTo(&out); err != nil || n != int64(out.Len()) {
@@ -69,34 +70,34 @@ func written(t failer, w *vectorstore.Writer) []byte {
 // encode makes a shard's bytes; a nil vector is a row without one.
 func encode(t failer, dim int, vectors [][]float32) []byte {
 	t.Helper()
-	w := vectorstore.NewWriter(dim)
+	w := vectorfile.NewWriter(dim)
 	for _, v := range vectors {
-		w.Add(vectorstore.Quantize(nil, v))
+		w.Add(vectorfile.Quantize(nil, v))
 	}
 	return written(t, w)
 }
 
-func fromBytes(t failer, data []byte) *vectorstore.Shard {
+func fromBytes(t failer, data []byte) *vectorfile.Shard {
 	t.Helper()
-	s, err := vectorstore.FromBytes(data)
+	s, err := vectorfile.FromBytes(data)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func shardOf(t failer, dim int, vectors [][]float32) *vectorstore.Shard {
+func shardOf(t failer, dim int, vectors [][]float32) *vectorfile.Shard {
 	t.Helper()
 	return fromBytes(t, encode(t, dim, vectors))
 }
 
-func mapped(t testing.TB, data []byte) (*vectorstore.Shard, string) {
+func mapped(t testing.TB, data []byte) (*vectorfile.Shard, string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "shard")
 	if err := os.WriteFile(path, data, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s, err := vectorstore.Open(path)
+	s, err := vectorfile.Open(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,10 +105,10 @@ func mapped(t testing.TB, data []byte) (*vectorstore.Shard, string) {
 	return s, path
 }
 
-func whole(shards ...*vectorstore.Shard) []vectorstore.Part {
+func whole(shards ...*vectorfile.Shard) []vectorstore.Part {
 	parts := make([]vectorstore.Part, len(shards))
 	for i, s := range shards {
-		parts[i].Shard = s
+		parts[i].Shard = (*vectorstore.Shard)(s)
 	}
 	return parts
 }
@@ -133,14 +134,14 @@ func byRank(a, b vectorstore.Hit) int {
 // scoreAll ranks every allowed row by its Scorer, which is what a perfect shortlist would give.
 func scoreAll(t failer, query []float32, parts []vectorstore.Part) []vectorstore.Hit {
 	t.Helper()
-	scorer := vectorstore.NewScorer(query)
+	scorer := vectorfile.NewScorer(query)
 	var hits []vectorstore.Hit
 	for i, p := range parts {
 		for row := range p.Shard.Len() {
 			if !allows(p, row) {
 				continue
 			}
-			score, err := scorer.Score(p.Shard, row)
+			score, err := scorer.Score((*vectorfile.Shard)(p.Shard), row)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
 
 const (
@@ -13,9 +15,9 @@ const (
 )
 
 // scanAll lists at least want of the best estimates, with their ties.
-func (s *search) scanAll(ctx context.Context, tables *signTables, want int) error {
+func (s *search) scanAll(ctx context.Context, tables *vectorfile.SignTables, want int) error {
 	for i := range s.workers {
-		s.lists[i].reset(want, tables.maxEstimate())
+		s.lists[i].reset(want, tables.MaxEstimate())
 	}
 	err := s.each(ctx, len(s.tasks), func(worker, item int) { s.scanTask(tables, s.tasks[item], &s.lists[worker]) })
 	if err == nil {
@@ -24,14 +26,14 @@ func (s *search) scanAll(ctx context.Context, tables *signTables, want int) erro
 	return err
 }
 
-func (s *search) scanTask(tables *signTables, t task, list *shortlist) {
+func (s *search) scanTask(tables *vectorfile.SignTables, t task, list *shortlist) {
 	p := s.parts[t.part]
 	var live, passed [batchWords]uint64
-	var estimates [batchWords * wordRows]uint16
+	var estimates [batchWords * vectorfile.WordRows]uint16
 	for word := t.from; word < t.to; {
-		first := word * wordRows
+		first := word * vectorfile.WordRows
 		// Words with nothing allowed are never read, and a shard's partial last word goes alone.
-		n, most := 0, min(batchWords, t.to-word, max(1, (p.Shard.rows-first)/wordRows))
+		n, most := 0, min(batchWords, t.to-word, max(1, (p.Shard.Len()-first)/vectorfile.WordRows))
 		for ; n < most; n++ {
 			if live[n] = p.live(word + n); live[n] == 0 {
 				break
@@ -41,15 +43,15 @@ func (s *search) scanTask(tables *signTables, t task, list *shortlist) {
 			word++
 			continue
 		}
-		signs := p.Shard.signs(first, min(n*wordRows, p.Shard.rows-first))
-		if size := n * wordRows * p.Shard.shape.signSize(); len(signs) < size {
+		signs := p.Shard.file().Signs(first, min(n*vectorfile.WordRows, p.Shard.Len()-first))
+		if size := n * vectorfile.WordRows * p.Shard.file().SignSize(); len(signs) < size {
 			list.padded = slices.Grow(append(list.padded[:0], signs...), size-len(signs))
 			signs = list.padded[:size]
 		}
-		scan(tables, signs, list.floor, estimates[:], passed[:n])
+		vectorfile.Scan(tables, signs, list.floor, estimates[:], passed[:n])
 		for w := range n {
 			for set := passed[w] & live[w]; set != 0; set &= set - 1 {
-				i := w*wordRows + bits.TrailingZeros64(set)
+				i := w*vectorfile.WordRows + bits.TrailingZeros64(set)
 				list.add(candidate{uint32(t.part), uint32(first + i), estimates[i]})
 			}
 		}
@@ -93,7 +95,7 @@ func (s *search) listAll() {
 	for _, t := range s.tasks {
 		for word := t.from; word < t.to; word++ {
 			for set := s.parts[t.part].live(word); set != 0; set &= set - 1 {
-				s.order = append(s.order, candidate{part: uint32(t.part), row: uint32(word*wordRows + bits.TrailingZeros64(set))})
+				s.order = append(s.order, candidate{part: uint32(t.part), row: uint32(word*vectorfile.WordRows + bits.TrailingZeros64(set))})
 			}
 		}
 	}
@@ -124,13 +126,13 @@ func (s *search) scoreRows(rows []candidate, scores []float32) {
 	for i := range len(rows) + lookahead {
 		slot := &ring[i%lookahead]
 		if i >= lookahead {
-			scores[i-lookahead] = s.scorer.score(slot.signs, slot.detail)
+			scores[i-lookahead] = s.scorer.ScoreCode(slot.signs, slot.detail)
 		}
 		if i < len(rows) {
-			shard, row := s.parts[rows[i].part].Shard, int(rows[i].row)
-			slot.signs, slot.detail = shard.signs(row, 1), shard.detail(row)
-			prefetch(slot.signs)
-			prefetch(slot.detail)
+			shard, row := s.parts[rows[i].part].Shard.file(), int(rows[i].row)
+			slot.signs, slot.detail = shard.Signs(row, 1), shard.Detail(row)
+			vectorfile.Prefetch(slot.signs)
+			vectorfile.Prefetch(slot.detail)
 		}
 	}
 }

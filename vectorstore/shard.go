@@ -1,151 +1,45 @@
 package vectorstore
 
 import (
-	"encoding/binary"
-	"fmt"
-	"io/fs"
-	"sync/atomic"
+	"io"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
 
-// Shard is an immutable run of rows, each with at most one vector. It is safe for
-// concurrent use, but Close must wait for all other calls and searches to end.
-// Damage is found when a block is first read, and reported as an error.
-type Shard struct {
-	file             *blockfile.File
-	dim, rows        int
-	shape            shape
-	present, nonzero []uint64
-	closed           atomic.Bool
-}
+// Shard is an immutable run of rows, each with at most one vector. It is safe for concurrent use.
+type Shard vectorfile.Shard
 
-// Open maps the shard that a [Writer] wrote to path. It reads only the header and
-// the bitmaps.
-func Open(path string) (*Shard, error) {
-	file, err := blockfile.Open(path, format)
-	if err != nil {
-		return nil, err
-	}
-	s, err := load(file)
-	if err != nil {
-		_ = file.Close()
-	}
-	return s, err
-}
+func (s *Shard) file() *vectorfile.Shard { return (*vectorfile.Shard)(s) }
 
-// FromBytes reads a shard in place. The caller must not change data afterwards.
+// FromBytes reads what a [Writer] wrote, in place. The caller must not change data afterwards.
 func FromBytes(data []byte) (*Shard, error) {
-	file, err := blockfile.FromBytes("vectors in memory", data, format)
-	if err != nil {
-		return nil, err
-	}
-	return load(file)
-}
-
-func load(file *blockfile.File) (_ *Shard, err error) {
-	defer blockfile.Guard(&err)()
-	header := file.Slice(sectionShape, 0, 8)
-	dim, rows := int(binary.LittleEndian.Uint32(header)), int64(binary.LittleEndian.Uint32(header[4:]))
-	if CodeSize(dim) == 0 {
-		file.Malformed("dimension out of range")
-	}
-	s := &Shard{file: file, dim: dim, rows: int(rows), shape: shapeOf(dim)}
-	if int64(file.Len(sectionSigns)) != rows*int64(s.shape.signSize()) ||
-		int64(file.Len(sectionDetail)) != rows*int64(s.shape.detailSize()) {
-		file.Malformed("codes do not match the row count")
-	}
-	s.present, s.nonzero = s.loadBitmap(sectionPresent), s.loadBitmap(sectionNonzero)
-	for i, word := range s.nonzero {
-		if word&^s.present[i] != 0 {
-			file.Malformed("a row without a vector is marked as matching")
-		}
-	}
-	return s, nil
-}
-
-func (s *Shard) loadBitmap(section int) []uint64 {
-	bitmap := make([]uint64, (s.rows+wordRows-1)/wordRows)
-	if s.file.Len(section) != 8*len(bitmap) {
-		s.file.Malformed("a bitmap does not match the row count")
-	}
-	copy(blockfile.Bytes(bitmap), s.file.Section(section))
-	if used := s.rows % wordRows; used > 0 && bitmap[len(bitmap)-1]>>used != 0 {
-		s.file.Malformed("a bitmap marks rows past the end")
-	}
-	return bitmap
+	s, err := vectorfile.FromBytes(data)
+	return (*Shard)(s), err
 }
 
 // Len returns the number of rows, with or without a vector.
-func (s *Shard) Len() int { return s.rows }
+func (s *Shard) Len() int { return s.file().Len() }
 
 // Dimension returns the length of the vectors.
-func (s *Shard) Dimension() int { return s.dim }
+func (s *Shard) Dimension() int { return s.file().Dimension() }
 
-// Present returns the bitmap of rows that have a vector, laid out as [Part.Allowed].
-// It outlives Close, and must not be changed.
-func (s *Shard) Present() []uint64 { return s.present }
+// Vector appends a row's unit vector to dst: zeros for a zero vector, and nothing
+// for a row with no vector.
+func (s *Shard) Vector(dst []float32, row int) ([]float32, error) { return s.file().Vector(dst, row) }
 
-// Code appends to dst the very code that a row was added with, so rows move
-// between shards without loss. It appends nothing for a row with no vector.
-func (s *Shard) Code(dst []byte, row int) (_ []byte, err error) {
-	if err := s.checkRow(row); err != nil || !has(s.present, row) {
-		return dst, err
-	}
-	defer blockfile.Guard(&err)()
-	return append(append(dst, s.signs(row, 1)...), s.detail(row)...), nil
-}
+// Quantize appends to dst the code of a vector, which keeps only its direction.
+// The code of a vector that is zero or not finite never matches.
+func Quantize(dst []byte, vector []float32) []byte { return vectorfile.Quantize(dst, vector) }
 
-// Vector appends to dst the unit vector that a row's code stands for: zeros for a
-// zero vector, and nothing for a row with no vector.
-func (s *Shard) Vector(dst []float32, row int) (_ []float32, err error) {
-	if err := s.checkRow(row); err != nil || !has(s.present, row) {
-		return dst, err
-	}
-	defer blockfile.Guard(&err)()
-	return decode(dst, s.dim, s.signs(row, 1), s.detail(row)), nil
-}
+// Writer collects the rows of one shard in memory.
+type Writer vectorfile.Writer
 
-// Verify checks every byte of the shard against its checksums.
-func (s *Shard) Verify() error {
-	if err := s.checkOpen(); err != nil {
-		return err
-	}
-	return s.file.Verify()
-}
+// NewWriter returns an empty writer for vectors of dim dimensions, from 1 to 4096.
+func NewWriter(dim int) *Writer { return (*Writer)(vectorfile.NewWriter(dim)) }
 
-// Close unmaps the shard. Reading it afterwards fails with [fs.ErrClosed].
-func (s *Shard) Close() error {
-	if s.closed.Swap(true) {
-		return nil
-	}
-	return s.file.Close()
-}
+// Add appends a row with a code from [Quantize]. An empty code adds a row with no
+// vector. One of the wrong size makes WriteTo fail.
+func (w *Writer) Add(code []byte) { (*vectorfile.Writer)(w).Add(code) }
 
-func (s *Shard) checkOpen() error {
-	if s.closed.Load() {
-		return fmt.Errorf("%s: %w", s.file.Name(), fs.ErrClosed)
-	}
-	return nil
-}
-
-func (s *Shard) checkRow(row int) error {
-	if err := s.checkOpen(); err != nil {
-		return err
-	}
-	if row < 0 || row >= s.rows {
-		return fmt.Errorf("%s: no row %d among its %d", s.file.Name(), row, s.rows)
-	}
-	return nil
-}
-
-// signs and detail read the two planes. The caller holds a guard.
-func (s *Shard) signs(row, count int) []byte {
-	return s.file.Slice(sectionSigns, row*s.shape.signSize(), count*s.shape.signSize())
-}
-
-func (s *Shard) detail(row int) []byte {
-	return s.file.Slice(sectionDetail, row*s.shape.detailSize(), s.shape.detailSize())
-}
-
-func has(bitmap []uint64, row int) bool { return bitmap[row/wordRows]>>(row%wordRows)&1 != 0 }
+// WriteTo writes the rows as a shard.
+func (w *Writer) WriteTo(out io.Writer) (int64, error) { return (*vectorfile.Writer)(w).WriteTo(out) }

@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
@@ -45,7 +46,7 @@ func TestCodesKeepTheDirection(t *testing.T) {
 		if c := cosine(v, got[1:]); !(c > 0.998) {
 			t.Errorf("decoded at cosine %v", c)
 		}
-		if score, err := vectorstore.NewScorer(v).Score(shard, 0); err != nil || !(score > 0.998 && score < 1.00001) {
+		if score, err := vectorfile.NewScorer(v).Score(shard, 0); err != nil || !(score > 0.998 && score < 1.00001) {
 			t.Errorf("scores %v against itself, %v", score, err)
 		}
 	})
@@ -53,7 +54,7 @@ func TestCodesKeepTheDirection(t *testing.T) {
 
 func TestCodeSizes(t *testing.T) {
 	for dim, want := range map[int]int{-1: 0, 0: 0, 1: 100, 256: 196, 384: 292, 768: 580, 4096: 3076, 4097: 0} {
-		if got := vectorstore.CodeSize(dim); got != want {
+		if got := vectorfile.CodeSize(dim); got != want {
 			t.Errorf("CodeSize(%d) = %d, want %d", dim, got, want)
 		}
 	}
@@ -62,9 +63,9 @@ func TestCodeSizes(t *testing.T) {
 func TestQuantizeAppendsWithoutAllocating(t *testing.T) {
 	for _, dim := range []int{256, 1536} {
 		v := gaussian(seeded(1), dim)
-		want := vectorstore.Quantize([]byte{9}, v)
+		want := vectorfile.Quantize([]byte{9}, v)
 		dirty := bytes.Repeat([]byte{9}, len(want))
-		if n := testing.AllocsPerRun(10, func() { vectorstore.Quantize(dirty[:1], v) }); n != 0 || !bytes.Equal(dirty, want) {
+		if n := testing.AllocsPerRun(10, func() { vectorfile.Quantize(dirty[:1], v) }); n != 0 || !bytes.Equal(dirty, want) {
 			t.Errorf("%d dimensions: %v allocations; same code in a used buffer: %v", dim, n, bytes.Equal(dirty, want))
 		}
 	}
@@ -92,13 +93,13 @@ func TestRowsMoveBetweenShardsWithoutLoss(t *testing.T) {
 	if want := bitmap(130, func(row int) bool { return vectors[row] != nil }); !slices.Equal(shard.Present(), want) {
 		t.Errorf("Present = %x, want %x", shard.Present(), want)
 	}
-	w := vectorstore.NewWriter(shard.Dimension())
-	w.Add(vectorstore.Quantize(nil, vectors[1]))
+	w := vectorfile.NewWriter(shard.Dimension())
+	w.Add(vectorfile.Quantize(nil, vectors[1]))
 	w.Add([]byte("wrong"))
 	w.Reset()
 	for row := range shard.Len() {
 		code, err := shard.Code(nil, row)
-		if err != nil || !bytes.Equal(code, vectorstore.Quantize(nil, vectors[row])) {
+		if err != nil || !bytes.Equal(code, vectorfile.Quantize(nil, vectors[row])) {
 			t.Fatalf("row %d: another code, %v", row, err)
 		}
 		w.Add(code)
@@ -116,7 +117,7 @@ func TestVectorsWithoutDirectionNeverMatch(t *testing.T) {
 	}
 	for row, want := range [][]float32{{0, 0}, {0, 0}, {0, 0}, nil} {
 		v, errVector := shard.Vector(nil, row)
-		score, errScore := vectorstore.NewScorer(query).Score(shard, row)
+		score, errScore := vectorfile.NewScorer(query).Score(shard, row)
 		if err := errors.Join(errVector, errScore); err != nil || score != 0 || !slices.Equal(v, want) {
 			t.Errorf("row %d: vector %v, score %v, %v", row, v, score, err)
 		}
@@ -125,9 +126,9 @@ func TestVectorsWithoutDirectionNeverMatch(t *testing.T) {
 
 func TestWriterRefusesWhatItCannotStore(t *testing.T) {
 	for dim, cause := range map[int]string{0: "0 dimensions", 5000: "5000 dimensions", 256: "row 1 has 100 bytes"} {
-		w := vectorstore.NewWriter(dim)
+		w := vectorfile.NewWriter(dim)
 		w.Add(nil)
-		w.Add(vectorstore.Quantize(nil, []float32{1}))
+		w.Add(vectorfile.Quantize(nil, []float32{1}))
 		if n, err := w.WriteTo(io.Discard); n != 0 || err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("want an error that says %q; wrote %d bytes, %v", cause, n, err)
 		}
@@ -142,7 +143,7 @@ func TestReadingARowReportsErrors(t *testing.T) {
 	read := func(row int) []error {
 		_, errCode := shard.Code(nil, row)
 		_, errVector := shard.Vector(nil, row)
-		_, errScore := vectorstore.NewScorer(vectors[0]).Score(shard, row)
+		_, errScore := vectorfile.NewScorer(vectors[0]).Score(shard, row)
 		return []error{errCode, errVector, errScore}
 	}
 	if err := errors.Join(read(0)...); err != nil {
@@ -164,7 +165,7 @@ func TestReadingARowReportsErrors(t *testing.T) {
 			t.Errorf("a closed shard: %v", err)
 		}
 	}
-	if _, err := vectorstore.Open(filepath.Join(t.TempDir(), "none")); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := vectorfile.Open(filepath.Join(t.TempDir(), "none")); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file: %v", err)
 	}
 }
@@ -193,7 +194,7 @@ func TestMalformedShardsAreRefused(t *testing.T) {
 		"absent but nonzero": forge(t, 8, 1, word(0), word(1), signs, detail),
 		"missing section":    forge(t, 8, 1, word(1), word(0), signs),
 	} {
-		if _, err := vectorstore.FromBytes(data); !errors.Is(err, blockfile.ErrMalformed) {
+		if _, err := vectorfile.FromBytes(data); !errors.Is(err, blockfile.ErrMalformed) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -206,7 +207,7 @@ func FuzzFromBytes(f *testing.F) {
 	f.Add(uint32(0), uint32(0), bits, bits, bits, encode(f, 3, [][]float32{{1, 2, 3}, nil}))
 	f.Fuzz(func(t *testing.T, dim, rows uint32, present, nonzero, signs, detail []byte) {
 		for _, data := range [][]byte{forge(t, dim, rows, present, nonzero, signs, detail), detail} {
-			shard, err := vectorstore.FromBytes(data)
+			shard, err := vectorfile.FromBytes(data)
 			if err == nil {
 				err = shard.Verify()
 			}

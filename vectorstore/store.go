@@ -1,7 +1,7 @@
 // Package vectorstore finds the nearest vectors, by cosine, among an allowed set.
 //
 // [Quantize] turns a vector into a code of about six bits a dimension. A [Writer]
-// collects codes into an immutable file, which [Open] maps as a [Shard]. A [Store]
+// collects codes into an immutable file, which [FromBytes] reads as a [Shard]. A [Store]
 // searches any number of shards at once: [Flat] is the default, and the
 // sub-package chromem holds another. docs/vectors.md gives the format and the method.
 package vectorstore

@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"math"
 	"runtime"
@@ -19,6 +18,7 @@ import (
 	"sync"
 	"weak"
 
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
@@ -103,18 +103,11 @@ func (s *Store) forget(key shardKey) {
 	delete(s.copies, key)
 }
 
-// checkOpen asks for a row that cannot exist, so it reads no mapped memory and is
-// safe while another goroutine closes the shard.
-func checkOpen(shard *vectorstore.Shard) error {
-	if _, err := shard.Code(nil, -1); errors.Is(err, fs.ErrClosed) {
-		return err
-	}
-	return nil
-}
+func checkOpen(shard *vectorstore.Shard) error { return (*vectorfile.Shard)(shard).CheckOpen() }
 
 // unitQuery checks query against the parts and returns it at unit length, or nil if it is zero.
 func unitQuery(query []float32, parts []vectorstore.Part) ([]float32, error) {
-	if vectorstore.CodeSize(len(query)) == 0 {
+	if vectorfile.CodeSize(len(query)) == 0 {
 		return nil, fmt.Errorf("a query of %d dimensions cannot be searched: use a model with 1 to 4096", len(query))
 	}
 	for _, part := range parts {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 
@@ -49,7 +50,7 @@ func TestCopiesAreLetGo(t *testing.T) {
 	}
 	used, closed, idle := newShard(t), newShard(t), newShard(t)
 	search(3, used, closed, idle)
-	if err := closed.Close(); err != nil {
+	if err := (*vectorfile.Shard)(closed).Close(); err != nil {
 		t.Fatal(err)
 	}
 	for range idleSearches - 1 {

@@ -77,13 +77,12 @@ func build(ctx context.Context, corpus [][]float32) (parts []vectorstore.Part, s
 	if row := slices.IndexFunc(corpus, func(v []float32) bool { return len(v) != dim }); row >= 0 {
 		return nil, 0, fmt.Errorf("vector %d has %d dimensions, but the first has %d", row, len(corpus[row]), dim)
 	}
-	w := vectorstore.NewWriter(dim)
 	var code []byte
 	for vectors := range slices.Chunk(corpus, shardRows) {
 		if err := ctx.Err(); err != nil {
 			return nil, 0, err
 		}
-		w.Reset()
+		w := vectorstore.NewWriter(dim)
 		for _, v := range vectors {
 			code = vectorstore.Quantize(code[:0], v)
 			w.Add(code)

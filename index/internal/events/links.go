@@ -10,7 +10,6 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/internal/walk"
-	"github.com/codeindex-go/indexer/merkle"
 )
 
 const (
@@ -26,7 +25,7 @@ type Links struct {
 	next  int
 }
 
-func statOf(root, path string) (stat merkle.Stat, linked bool) {
+func statOf(root, path string) (stat walk.Stat, linked bool) {
 	path = filepath.Join(root, filepath.FromSlash(path))
 	info, err := os.Lstat(path)
 	if linked = err == nil && info.Mode()&os.ModeSymlink != 0; linked {
@@ -35,7 +34,7 @@ func statOf(root, path string) (stat merkle.Stat, linked bool) {
 	if err != nil {
 		return stat, false
 	}
-	return merkle.Stat(walk.StatOf(info)), linked || hasOtherLinks(info)
+	return walk.StatOf(info), linked || hasOtherLinks(info)
 }
 
 // FindAll looks at every file of a manifest.

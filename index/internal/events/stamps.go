@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/walk"
-	"github.com/codeindex-go/indexer/merkle"
 )
 
 // Stamps notices changes to a few files by comparing their timestamps. Unlike a
@@ -17,8 +16,8 @@ type Stamps struct {
 }
 
 type stamp struct {
-	stat merkle.Stat // zero if the file is missing
-	racy bool        // another write might leave stat as it is
+	stat walk.Stat // zero if the file is missing
+	racy bool      // another write might leave stat as it is
 }
 
 func stampOf(file string) stamp {
@@ -27,7 +26,7 @@ func stampOf(file string) stamp {
 	if err != nil {
 		return stamp{}
 	}
-	stat := merkle.Stat(walk.StatOf(info))
+	stat := walk.StatOf(info)
 	return stamp{stat, stat.Racy(now)}
 }
 

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/walk"
-	"github.com/codeindex-go/indexer/merkle"
 )
 
 // mostDescriptors bounds a tree on macOS and the BSDs, where each watched file holds a descriptor.
@@ -102,7 +101,7 @@ func changedSince(file string, then time.Time) bool {
 	if err != nil {
 		info, err = os.Stat(filepath.Dir(file))
 	}
-	return err == nil && merkle.Stat(walk.StatOf(info)).Racy(then)
+	return err == nil && walk.StatOf(info).Racy(then)
 }
 
 func (t *Tree) abs(rel string) string { return filepath.Join(t.Root, filepath.FromSlash(rel)) }

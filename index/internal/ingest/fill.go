@@ -14,9 +14,9 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/bitmap"
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/secrets"
 	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // mostCodes bounds the memory of a round.
@@ -173,7 +173,7 @@ func (r *round) wants(hash uint64) (wanted, more bool) {
 func (r *round) keep(answers []embed.Answer) error {
 	codes := make([][]byte, len(answers))
 	for i, answer := range answers {
-		codes[i] = vectorstore.Quantize(nil, answer.Vector)
+		codes[i] = vectorfile.Quantize(nil, answer.Vector)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -8,27 +8,26 @@ import (
 
 	"github.com/codeindex-go/indexer/internal/text"
 	"github.com/codeindex-go/indexer/internal/walk"
-	"github.com/codeindex-go/indexer/merkle"
 )
 
 type handle struct{ *os.File }
 
 // openBelow is open for a path with no link in it.
-func openBelow(root, path string) (handle, merkle.Stat, error) {
+func openBelow(root, path string) (handle, walk.Stat, error) {
 	if err := checkParents(root, path); err != nil {
-		return handle{}, merkle.Stat{}, err
+		return handle{}, walk.Stat{}, err
 	}
 	return open(join(root, path))
 }
 
-func open(path string) (handle, merkle.Stat, error) {
+func open(path string) (handle, walk.Stat, error) {
 	file, err := text.Open(path)
 	if err != nil {
-		return handle{}, merkle.Stat{}, err
+		return handle{}, walk.Stat{}, err
 	}
 	info, err := file.Stat()
 	if err != nil {
-		return handle{}, merkle.Stat{}, errors.Join(err, file.Close())
+		return handle{}, walk.Stat{}, errors.Join(err, file.Close())
 	}
-	return handle{file}, merkle.Stat(walk.StatOf(info)), nil
+	return handle{file}, walk.StatOf(info), nil
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/internal/text"
 	"github.com/codeindex-go/indexer/merkle"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // overlayID returns an ID for one more part. It is no pool segment's, since theirs are odd.
@@ -90,8 +90,8 @@ func partOf(id uint64, builder *segment.Builder) (snapshot.Part, error) {
 	return snapshot.Part{ID: id, Segment: seg}, err
 }
 
-func shardOf(ctx context.Context, base *snapshot.Snapshot, model *embed.Static, texts []string) (*vectorstore.Shard, error) {
-	vectors := vectorstore.NewWriter(base.Model.Dimension)
+func shardOf(ctx context.Context, base *snapshot.Snapshot, model *embed.Static, texts []string) (*vectorfile.Shard, error) {
+	vectors := vectorfile.NewWriter(base.Model.Dimension)
 	for _, text := range texts {
 		code, err := codeOf(ctx, base, model, text)
 		if err != nil {
@@ -103,13 +103,13 @@ func shardOf(ctx context.Context, base *snapshot.Snapshot, model *embed.Static, 
 	if _, err := vectors.WriteTo(&encoded); err != nil {
 		return nil, err
 	}
-	return vectorstore.FromBytes(encoded.Bytes())
+	return vectorfile.FromBytes(encoded.Bytes())
 }
 
 func codeOf(ctx context.Context, base *snapshot.Snapshot, model *embed.Static, text string) ([]byte, error) {
 	if model != nil {
 		vector, err := model.Query(ctx, text)
-		return vectorstore.Quantize(nil, vector), err
+		return vectorfile.Quantize(nil, vector), err
 	}
 	hash := segment.TextHash([]byte(text))
 	for _, part := range base.Parts {

@@ -12,7 +12,6 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/internal/text"
 	"github.com/codeindex-go/indexer/internal/walk"
-	"github.com/codeindex-go/indexer/merkle"
 )
 
 // Plan is how a tree differs from its manifest, as far as a walk can tell.
@@ -91,7 +90,7 @@ func (s Survey) compare(plan *Plan, entry walk.Entry, old manifest.File) {
 		if skipped := (manifest.File{Path: entry.Path, Skip: entry.Skip}); skipped != old {
 			plan.Changes = append(plan.Changes, skipped)
 		}
-	case s.Distrust || old.Racy || old.Stat != merkle.Stat(entry.Stat):
+	case s.Distrust || old.Racy || old.Stat != entry.Stat:
 		plan.Read = append(plan.Read, Pending{entry.Path, entry.Stat.Size})
 	}
 }

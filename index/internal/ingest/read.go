@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
 // Source is an open file of a repository.
 type Source struct {
 	handle
-	Stat merkle.Stat
+	Stat walk.Stat
 	Racy bool
 }
 

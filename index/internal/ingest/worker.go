@@ -13,10 +13,10 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/internal/text"
 	"github.com/codeindex-go/indexer/merkle"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // cutter turns text into entries, for one goroutine. Close it after use.
@@ -161,12 +161,12 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 	if w.encoder == nil {
 		w.encoder, w.vector = w.Model.NewEncoder(), make([]float32, w.model.Dimension)
 	}
-	r.codes = make([]byte, 0, len(r.entry.Fragments)*vectorstore.CodeSize(len(w.vector)))
+	r.codes = make([]byte, 0, len(r.entry.Fragments)*vectorfile.CodeSize(len(w.vector)))
 	for i, f := range r.entry.Fragments {
 		var known bool
 		if r.codes, known = finder.Code(r.codes, r.entry.Hashes[i]); !known {
 			w.encoder.Encode(w.vector, src[f.StartByte:f.EndByte])
-			r.codes = vectorstore.Quantize(r.codes, w.vector)
+			r.codes = vectorfile.Quantize(r.codes, w.vector)
 			r.embedded++
 		}
 	}

@@ -17,13 +17,14 @@ import (
 	"github.com/codeindex-go/indexer/internal/blockfile"
 	"github.com/codeindex-go/indexer/internal/postings"
 	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
 // File is what is known of one path.
 type File struct {
 	Path string // a directory that was left out ends in a slash
-	Stat merkle.Stat
+	Stat walk.Stat
 	Racy bool // Stat may hide an edit, so the next sync reads the file again
 
 	Skip string // why it is not indexed; the fields below are then zero

@@ -17,6 +17,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/atomicfile"
 	"github.com/codeindex-go/indexer/internal/blockfile/blocktest"
 	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
@@ -36,7 +37,7 @@ func fileOf(path string, n int) manifest.File {
 		return manifest.File{Path: path, Skip: "binary content"}
 	}
 	return manifest.File{
-		Path: path, Stat: merkle.Stat{Size: int64(n), ModTime: -1, ChangeTime: 2, Inode: 3}, Racy: n%2 == 0,
+		Path: path, Stat: walk.Stat{Size: int64(n), ModTime: -1, ChangeTime: 2, Inode: 3}, Racy: n%2 == 0,
 		Hash: merkle.Hash{byte(n)}, Language: "go", Segment: uint64(1 + n%3), Entry: n, Fragments: n,
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/evidence"
 	"github.com/codeindex-go/indexer/internal/postings"
 	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
@@ -157,7 +158,7 @@ func (t *table) get(i int) File {
 	stat, place := t.stats[4*i:][:4], t.places[4*i:][:4]
 	f := File{
 		Path:  t.path(i),
-		Stat:  merkle.Stat{Size: int64(stat[0]), ModTime: int64(stat[1]), ChangeTime: int64(stat[2]), Inode: stat[3]},
+		Stat:  walk.Stat{Size: int64(stat[0]), ModTime: int64(stat[1]), ChangeTime: int64(stat[2]), Inode: stat[3]},
 		Hash:  merkle.Hash(t.hashes[i*len(merkle.Hash{}):]),
 		Entry: int(place[1]), Fragments: int(place[2]),
 		Racy: place[3]&racyFlag != 0, Removed: place[3]&removedFlag != 0,

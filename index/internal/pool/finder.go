@@ -11,8 +11,8 @@ import (
 
 	"github.com/codeindex-go/indexer/internal/bitmap"
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // Finder looks for work that is already done, in every segment that the pool
@@ -25,7 +25,7 @@ type Finder struct {
 type source struct {
 	id        uint64
 	segment   *Ref[*segment.Segment]
-	vectors   *Ref[*vectorstore.Shard]
+	vectors   *Ref[*vectorfile.Shard]
 	preferred bool
 	usable    func() bool // pins it, and verifies one that is not preferred
 	twins     func() map[uint64]int

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/codeindex-go/indexer/vectorstore"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
 
 const (
@@ -42,7 +42,7 @@ func (p *Pool) OpenJournal(ctx context.Context, model string, dimension int) (_ 
 	if j.unlock, err = p.Lock(ctx, journalLock+model, UnlessStalled); err != nil {
 		return nil, err
 	}
-	if err := j.load(vectorstore.CodeSize(dimension)); err != nil {
+	if err := j.load(vectorfile.CodeSize(dimension)); err != nil {
 		j.Close()
 		return nil, journalError(err)
 	}

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 const (
@@ -37,7 +37,7 @@ type Pool struct {
 	probing  sync.Mutex
 	pins     pins
 	segments cache[*segment.Segment]
-	shards   cache[*vectorstore.Shard]
+	shards   cache[*vectorfile.Shard]
 }
 
 // New returns the pool in home, whose segments are full at fullRows at the
@@ -62,8 +62,8 @@ func (p *Pool) Segment(id uint64) (*Ref[*segment.Segment], error) {
 }
 
 // Vectors opens a segment's sidecar for a model, or returns nil if there is none.
-func (p *Pool) Vectors(id uint64, model string) (*Ref[*vectorstore.Shard], error) {
-	ref, err := p.shards.acquire(p.vectorsPath(id, model), vectorstore.Open)
+func (p *Pool) Vectors(id uint64, model string) (*Ref[*vectorfile.Shard], error) {
+	ref, err := p.shards.acquire(p.vectorsPath(id, model), vectorfile.Open)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -6,13 +6,13 @@ import (
 	"os"
 
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // Verify checks every byte of a segment, and of its sidecar for a model if it has one.
 func (p *Pool) Verify(id uint64, model string) (segmentErr, vectorsErr error) {
-	vectorsErr = verifyFile(p.vectorsPath(id, model), vectorstore.Open)
+	vectorsErr = verifyFile(p.vectorsPath(id, model), vectorfile.Open)
 	if errors.Is(vectorsErr, fs.ErrNotExist) {
 		vectorsErr = nil
 	}

@@ -10,8 +10,8 @@ import (
 	"slices"
 
 	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // Writer adds segments to the pool, one after another.
@@ -20,12 +20,12 @@ type Writer struct {
 	id      uint64
 	builder segment.Builder
 	rows    int
-	vectors map[string]*vectorstore.Writer // by model
+	vectors map[string]*vectorfile.Writer // by model
 }
 
 // NewWriter returns a writer. The caller holds [Pool.Share] while it is in use.
 func (p *Pool) NewWriter() *Writer {
-	return &Writer{pool: p, id: newID(), vectors: map[string]*vectorstore.Writer{}}
+	return &Writer{pool: p, id: newID(), vectors: map[string]*vectorfile.Writer{}}
 }
 
 func newID() uint64 { return rand.Uint64() | 1 }
@@ -35,7 +35,7 @@ func newID() uint64 { return rand.Uint64() | 1 }
 func (w *Writer) Add(e *segment.Entry, model string, dimension int, codes []byte) Place {
 	if len(codes) > 0 {
 		vectors := w.vectorsAtEnd(model, dimension)
-		for code := range slices.Chunk(codes, vectorstore.CodeSize(dimension)) {
+		for code := range slices.Chunk(codes, vectorfile.CodeSize(dimension)) {
 			vectors.Add(code)
 		}
 	}
@@ -44,14 +44,14 @@ func (w *Writer) Add(e *segment.Entry, model string, dimension int, codes []byte
 }
 
 // vectorsAtEnd returns a model's writer, with a row for each fragment so far.
-func (w *Writer) vectorsAtEnd(model string, dimension int) *vectorstore.Writer {
+func (w *Writer) vectorsAtEnd(model string, dimension int) *vectorfile.Writer {
 	if w.vectors[model] == nil {
-		w.vectors[model] = vectorstore.NewWriter(dimension)
+		w.vectors[model] = vectorfile.NewWriter(dimension)
 	}
 	return w.padded(w.vectors[model])
 }
 
-func (w *Writer) padded(vectors *vectorstore.Writer) *vectorstore.Writer {
+func (w *Writer) padded(vectors *vectorfile.Writer) *vectorfile.Writer {
 	for vectors.Len() < w.rows {
 		vectors.Add(nil)
 	}
@@ -191,7 +191,7 @@ func (p *Pool) AddVectors(ctx context.Context, id uint64, model string, dimensio
 		return err
 	}
 	defer old.Release()
-	vectors := vectorstore.NewWriter(dimension)
+	vectors := vectorfile.NewWriter(dimension)
 	var kept []byte
 	for row, code := range codes {
 		if len(code) == 0 && old != nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/rerank"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 const (
@@ -20,16 +20,16 @@ const (
 type examiner struct {
 	*scan
 	chosen *choice
-	scorer *vectorstore.Scorer
+	scorer *vectorfile.Scorer
 	rows   []rerank.Match
 	out    []rerank.Candidate
 }
 
 func (s *scan) examine(ctx context.Context, chosen *choice) ([]rerank.Candidate, error) {
 	examiners := make([]examiner, s.workers())
-	var scorer *vectorstore.Scorer
+	var scorer *vectorfile.Scorer
 	if s.Vector != nil {
-		scorer = vectorstore.NewScorer(s.Vector)
+		scorer = vectorfile.NewScorer(s.Vector)
 	}
 	for i := range examiners {
 		examiners[i] = examiner{scan: s, chosen: chosen, scorer: scorer}

@@ -7,6 +7,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/segment"
+	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/merkle"
 	"github.com/codeindex-go/indexer/rerank"
 )
@@ -51,7 +52,7 @@ func (r *Ref) FileText() (text string, offset int) {
 // FileRef is a file as it was indexed.
 type FileRef struct {
 	Root, Path string
-	Stat       merkle.Stat
+	Stat       walk.Stat
 	Racy       bool
 	Hash       merkle.Hash
 	Text       []byte // decoded, once it is in memory

@@ -19,6 +19,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/blockfile"
 	"github.com/codeindex-go/indexer/internal/evidence"
 	"github.com/codeindex-go/indexer/internal/filter"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/query"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/vectorstore"
@@ -125,7 +126,7 @@ func (s *scan) choose(ctx context.Context, chosen *choice) (err error) {
 func (s *scan) nearest(ctx context.Context) ([]scored, error) {
 	parts := make([]vectorstore.Part, len(s.parts))
 	for i, p := range s.parts {
-		parts[i] = vectorstore.Part{Shard: p.Vectors, Allowed: p.Rows}
+		parts[i] = vectorstore.Part{Shard: (*vectorfile.Shard)(p.Vectors), Allowed: p.Rows}
 	}
 	// The store cuts ties by position, which depends on the index's history. So
 	// the last score counts only if all that have it are there.

@@ -13,8 +13,8 @@ import (
 	"github.com/codeindex-go/indexer/internal/bitmap"
 	"github.com/codeindex-go/indexer/internal/blockfile"
 	"github.com/codeindex-go/indexer/internal/filter"
+	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/vectorstore"
 )
 
 // Snapshot is immutable and safe for concurrent use. Its files stay mapped
@@ -36,7 +36,7 @@ type Snapshot struct {
 type Part struct {
 	ID      uint64
 	Segment *segment.Segment
-	Vectors *vectorstore.Shard // nil if there are none yet
+	Vectors *vectorfile.Shard // nil if there are none yet
 }
 
 // Open opens what a manifest names. A missing segment is reported as damage.

@@ -1,4 +1,4 @@
-package vectorstore
+package vectorfile
 
 import (
 	"encoding/binary"

@@ -1,4 +1,4 @@
-package vectorstore
+package vectorfile
 
 import (
 	"errors"
@@ -49,10 +49,10 @@ func NewScorer(query []float32) *Scorer {
 	return sc
 }
 
-// Score returns the cosine of the query and a row, exactly as [Flat] gives it. It
+// Score returns the cosine of the query and a row, exactly as the flat store gives it. It
 // is zero if the row has no vector, or if either vector is zero.
 func (sc *Scorer) Score(s *Shard, row int) (_ float32, err error) {
-	if err := sc.check(s); err != nil {
+	if err := sc.Check(s); err != nil {
 		return 0, err
 	}
 	if err := s.checkRow(row); err != nil || sc.scale == 0 || !has(s.nonzero, row) {
@@ -66,7 +66,7 @@ func (sc *Scorer) Score(s *Shard, row int) (_ float32, err error) {
 			err = damage(cause)
 		}
 	}()
-	return sc.score(s.signs(row, 1), s.detail(row)), nil
+	return sc.ScoreCode(s.Signs(row, 1), s.Detail(row)), nil
 }
 
 // damage returns the error for a panic of a guarded read, and passes others on.
@@ -75,7 +75,14 @@ func damage(cause any) (err error) {
 	panic(cause)
 }
 
-func (sc *Scorer) check(s *Shard) error {
+// Err says why the query cannot be used, if it cannot.
+func (sc *Scorer) Err() error { return sc.err }
+
+// IsZero reports whether the query matches nothing.
+func (sc *Scorer) IsZero() bool { return sc.scale == 0 }
+
+// Check says why the query cannot be scored against s, if it cannot.
+func (sc *Scorer) Check(s *Shard) error {
 	if sc.err == nil && sc.dim != s.dim {
 		return fmt.Errorf("the query has %d dimensions, but %s has %d: embed it with the model that made the index",
 			sc.dim, s.file.Name(), s.dim)
@@ -83,13 +90,14 @@ func (sc *Scorer) check(s *Shard) error {
 	return sc.err
 }
 
-func (sc *Scorer) score(signs, detail []byte) float32 {
+// ScoreCode scores a row from its [Shard.Signs] and [Shard.Detail].
+func (sc *Scorer) ScoreCode(signs, detail []byte) float32 {
 	return float32(2*dot(&sc.weights, signs, detail)-sc.offset) * scaleOf(detail) * sc.scale
 }
 
-// signTables returns the tables that estimate a row from its signs alone. The
+// SignTables returns the tables that estimate a row from its signs alone. The
 // estimate is the summed size of the weights whose sign the row shares.
-func (sc *Scorer) signTables() *signTables {
+func (sc *Scorer) SignTables() *SignTables {
 	values := sc.weights.values
 	sums := make([][32]int, len(values)/8)
 	largest := 1
@@ -109,7 +117,7 @@ func (sc *Scorer) signTables() *signTables {
 			}
 		}
 	}
-	t := &signTables{nibbles: make([][32]byte, len(sums))}
+	t := &SignTables{nibbles: make([][32]byte, len(sums))}
 	factor := maxEntry << 16 / largest
 	for i := range sums {
 		for j, sum := range &sums[i] {

@@ -1,10 +1,10 @@
-package merkle_test
+package walk_test
 
 import (
 	"testing"
 	"time"
 
-	"github.com/codeindex-go/indexer/merkle"
+	"github.com/codeindex-go/indexer/internal/walk"
 )
 
 func TestRacy(t *testing.T) {
@@ -33,7 +33,7 @@ func TestRacy(t *testing.T) {
 		{"whole seconds, old", second(3), second(3), false},
 		{"ModTime at the epoch", 0, ago(hour), false},
 	} {
-		if got := (merkle.Stat{ModTime: tt.mod, ChangeTime: tt.change}).Racy(readAt); got != tt.want {
+		if got := (walk.Stat{ModTime: tt.mod, ChangeTime: tt.change}).Racy(readAt); got != tt.want {
 			t.Errorf("%s: Racy = %v, want %v", tt.name, got, tt.want)
 		}
 	}

@@ -1,4 +1,4 @@
-package vectorstore
+package vectorfile
 
 import (
 	"encoding/binary"
@@ -43,7 +43,7 @@ func (w *Writer) Add(code []byte) {
 	if w.err != nil {
 		return
 	}
-	if row%wordRows == 0 {
+	if row%WordRows == 0 {
 		w.present, w.nonzero = append(w.present, 0), append(w.nonzero, 0)
 	}
 	sh := shapeOf(w.dim)
@@ -54,9 +54,9 @@ func (w *Writer) Add(code []byte) {
 	}
 	w.signs = append(w.signs, code[:sh.signSize()]...)
 	w.detail = append(w.detail, code[sh.signSize():]...)
-	w.present[row/wordRows] |= 1 << (row % wordRows)
+	w.present[row/WordRows] |= 1 << (row % WordRows)
 	if scaleOf(code) != 0 {
-		w.nonzero[row/wordRows] |= 1 << (row % wordRows)
+		w.nonzero[row/WordRows] |= 1 << (row % WordRows)
 	}
 }
 

@@ -1,4 +1,4 @@
-package vectorstore
+package vectorfile
 
 import (
 	"math/rand/v2"
@@ -28,13 +28,13 @@ func TestScanKernelsEqualThePlainSum(t *testing.T) {
 	for sh := shape(1); sh <= shapeOf(maxDimension); sh++ {
 		for name, fill := range fills(r) {
 			size, words := sh.signSize(), 1+r.IntN(3)
-			tables := &signTables{nibbles: make([][32]byte, size)}
+			tables := &SignTables{nibbles: make([][32]byte, size)}
 			for i := range tables.nibbles {
 				copy(tables.nibbles[i][:], filled(32, func() byte { return fill() % (maxEntry + 1) }))
 			}
 			tables.widen()
-			signs := filled(1+words*wordRows*size, fills(r)["noise"])[1:] // unaligned
-			want := make([]uint16, words*wordRows)
+			signs := filled(1+words*WordRows*size, fills(r)["noise"])[1:] // unaligned
+			want := make([]uint16, words*WordRows)
 			for i, b := range signs {
 				want[i/size] += uint16(tables.nibbles[i%size][b&15] + tables.nibbles[i%size][16+b>>4])
 			}
@@ -42,10 +42,10 @@ func TestScanKernelsEqualThePlainSum(t *testing.T) {
 				wantPassed := make([]uint64, words)
 				for row, estimate := range want {
 					if int(estimate) >= floor {
-						wantPassed[row/wordRows] |= 1 << (row % wordRows)
+						wantPassed[row/WordRows] |= 1 << (row % WordRows)
 					}
 				}
-				for kind, kernel := range map[string]func(*signTables, []byte, int, []uint16, []uint64){"chosen": scan, "portable": scanPortable} {
+				for kind, kernel := range map[string]func(*SignTables, []byte, int, []uint16, []uint64){"chosen": Scan, "portable": scanPortable} {
 					got, passed := slices.Repeat([]uint16{7}, len(want)), slices.Repeat([]uint64{7}, words)
 					kernel(tables, signs, floor, got, passed)
 					if !slices.Equal(got, want) || !slices.Equal(passed, wantPassed) {

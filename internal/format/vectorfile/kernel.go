@@ -1,4 +1,4 @@
-package vectorstore
+package vectorfile
 
 import "encoding/binary"
 
@@ -6,22 +6,24 @@ import "encoding/binary"
 // versions give exactly the same results.
 
 const (
-	wordRows = 64 // rows in one word of a bitmap: the unit of a scan
+	// WordRows is the rows in one word of a bitmap: the unit of a scan.
+	WordRows = 64
 
 	// maxEntry lets eight table entries add up in a byte, and all of them in an int16.
 	maxEntry = 31
 )
 
-// signTables gives, for each byte of a row's signs, what its low nibble (entries
+// SignTables gives, for each byte of a row's signs, what its low nibble (entries
 // 0-15) and its high nibble (16-31) add to the row's estimate.
-type signTables struct {
+type SignTables struct {
 	nibbles [][32]byte
 	bytes   [][256]uint16 // both nibbles at once, for the portable scan
 }
 
-func (t *signTables) maxEstimate() int { return 2 * maxEntry * len(t.nibbles) }
+// MaxEstimate bounds the estimate of any row.
+func (t *SignTables) MaxEstimate() int { return 2 * maxEntry * len(t.nibbles) }
 
-func (t *signTables) widen() {
+func (t *SignTables) widen() {
 	t.bytes = make([][256]uint16, len(t.nibbles))
 	for i := range t.nibbles {
 		for b := range 256 {
@@ -30,11 +32,11 @@ func (t *signTables) widen() {
 	}
 }
 
-// scanPortable estimates wordRows rows of signs for each word of passed, and sets
+// scanPortable estimates WordRows rows of signs for each word of passed, and sets
 // the bits of those whose estimate is floor or more.
-func scanPortable(t *signTables, signs []byte, floor int, estimates []uint16, passed []uint64) {
+func scanPortable(t *SignTables, signs []byte, floor int, estimates []uint16, passed []uint64) {
 	size := len(t.bytes)
-	estimates = estimates[:len(passed)*wordRows]
+	estimates = estimates[:len(passed)*WordRows]
 	clear(estimates)
 	for at := 0; at < size; at += groupSigns {
 		table := (*[groupSigns][256]uint16)(t.bytes[at:])
@@ -48,7 +50,7 @@ func scanPortable(t *signTables, signs []byte, floor int, estimates []uint16, pa
 	}
 	for w := range passed {
 		var word uint64
-		for _, estimate := range (*[wordRows]uint16)(estimates[w*wordRows:]) {
+		for _, estimate := range (*[WordRows]uint16)(estimates[w*WordRows:]) {
 			word = word>>1 | uint64(floor-1-int(estimate))&(1<<63)
 		}
 		passed[w] = word

@@ -1,4 +1,4 @@
-package merkle
+package walk
 
 import "time"
 
@@ -10,16 +10,6 @@ const (
 	// that keep whole seconds.
 	coarseStep = 2 * time.Second
 )
-
-// Stat is what a stat cache remembers of a file. While a file's Stat equals a
-// remembered one that was not racy, its content need not be hashed again.
-//
-// Times are nanoseconds since the Unix epoch. ChangeTime and Inode are zero
-// where the system does not tell them.
-type Stat struct {
-	Size, ModTime, ChangeTime int64
-	Inode                     uint64
-}
 
 // Racy reports whether a later edit could leave the file with the same Stat,
 // because it would fall in the same timestamp tick. readAt is the clock just

@@ -118,8 +118,8 @@ group:
 	BHI  block
 	RET
 
-// func prefetch(b []byte)
-TEXT ·prefetch(SB), NOSPLIT, $0-24
+// func Prefetch(b []byte)
+TEXT ·Prefetch(SB), NOSPLIT, $0-24
 	MOVD b_base+0(FP), R0
 	MOVD b_len+8(FP), R1
 	ADD  R0, R1

@@ -1,17 +1,18 @@
 //go:build !purego
 
-package vectorstore
+package vectorfile
 
 import "golang.org/x/sys/cpu"
 
 var simdScan, simdDot = cpu.X86.HasAVX2, cpu.X86.HasAVX2
 
-func scan(t *signTables, signs []byte, floor int, estimates []uint16, passed []uint64) {
+// Scan is scanPortable, on the fastest kernel that the CPU has.
+func Scan(t *SignTables, signs []byte, floor int, estimates []uint16, passed []uint64) {
 	if !simdScan {
 		scanPortable(t, signs, floor, estimates, passed)
 		return
 	}
-	rows, size := len(passed)*wordRows, len(t.nibbles)
+	rows, size := len(passed)*WordRows, len(t.nibbles)
 	_, _ = signs[rows*size-1], estimates[rows-1]
 	scanAVX2(&t.nibbles[0], &signs[0], size, rows, floor, &estimates[0], &passed[0])
 }
@@ -31,7 +32,7 @@ func scanAVX2(tables *[32]byte, signs *byte, size, rows, floor int, estimates *u
 //go:noescape
 func dotAVX2(values *int8, signs, detail *byte, groups int) int
 
-// prefetch starts loading b into the cache. It never faults.
+// Prefetch starts loading b into the cache. It never faults.
 //
 //go:noescape
-func prefetch(b []byte)
+func Prefetch(b []byte)
