@@ -3,11 +3,11 @@ package embed
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/endpoint"
 	"github.com/codeindex-go/indexer/internal/linger"
+	"github.com/codeindex-go/indexer/internal/retry"
 )
 
 // A batch is sized to take about a second: a query may have to queue behind it
@@ -126,34 +126,32 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// postPatiently retries what may pass.
-func (r *Remote) postPatiently(ctx context.Context, inputs []string) ([][]float32, error) {
-	for retries, waits := 0, 0; ; {
-		if err := r.awaitTurn(ctx, longestWait); err != nil {
-			return nil, err
+// postPatiently retries transient failures.
+func (r *Remote) postPatiently(ctx context.Context, inputs []string) (vectors [][]float32, err error) {
+	retries, waits := 0, 0
+	err = retry.Policy{First: firstBackoff, Longest: longestWait}.Do(ctx, func() (err error) {
+		for {
+			if err := r.awaitTurn(ctx, longestWait); err != nil {
+				return retry.Permanent(err)
+			}
+			start := time.Now()
+			vectors, err = r.postToTheEnd(ctx, inputs)
+			failure, failed := errors.AsType[*endpoint.Error](err)
+			if err == nil || failed && failure.Kind == endpoint.Slow {
+				r.timed(len(inputs), time.Since(start))
+			}
+			switch {
+			case failed && failure.Kind == endpoint.Busy && failure.RetryAfter > 0 && waits < mostWaits:
+				waits++ // awaitTurn pauses, for all requests
+			case failed && retries < r.retriesFor(failure.Kind):
+				retries++
+				return err
+			default:
+				return retry.Permanent(err)
+			}
 		}
-		start := time.Now()
-		vectors, err := r.postToTheEnd(ctx, inputs)
-		failure, failed := errors.AsType[*endpoint.Error](err)
-		if err == nil || failed && failure.Kind == endpoint.Slow {
-			r.timed(len(inputs), time.Since(start))
-		}
-		if !failed {
-			return vectors, err
-		}
-		if failure.Kind == endpoint.Busy && failure.RetryAfter > 0 && waits < mostWaits {
-			waits++
-			continue
-		}
-		if retries >= r.retriesFor(failure.Kind) {
-			return nil, err
-		}
-		backoff := firstBackoff << retries
-		if err := sleep(ctx, backoff/2+rand.N(backoff)); err != nil {
-			return nil, err
-		}
-		retries++
-	}
+	})
+	return vectors, err
 }
 
 // postToTheEnd lets a batch outlast a cancellation for a moment, as it is paid for. A deadline is kept.
