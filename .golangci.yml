@@ -44,140 +44,134 @@ linters:
           deny:
             - pkg: github.com/smacker/go-tree-sitter
               desc: cgo stays in chunker; use that package
-        front-ends:
+        internal:
           list-mode: lax
-          files:
-            - $all
-            - "!${base-path}/bench/**"
-            - "!${base-path}/cmd/**"
-            - "!${base-path}/internal/{cli,daemon,mcp}/**"
-          deny:
-            - pkg: github.com/codeindex-go/indexer/internal/render
-              desc: a library never imports a front end
-            - pkg: github.com/codeindex-go/indexer/internal/cli
-              desc: a library never imports a front end
-            - pkg: github.com/codeindex-go/indexer/internal/daemon
-              desc: a library never imports a front end
-            - pkg: github.com/codeindex-go/indexer/internal/mcp
-              desc: a library never imports a front end
-        leaves:
-          list-mode: lax
-          files: ["${base-path}/internal/**", "!${base-path}/internal/{cli,daemon,mcp,render}/**"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/testutil/**"]
           allow:
-            - github.com/codeindex-go/indexer/chunker
-            - github.com/codeindex-go/indexer/embed
             - github.com/codeindex-go/indexer/internal/
-            - github.com/codeindex-go/indexer/merkle
-            - github.com/codeindex-go/indexer/rerank
-            - github.com/codeindex-go/indexer/vectorstore
-          deny:
+          deny: &ours
             - pkg: github.com/codeindex-go/indexer/
-              desc: an internal leaf imports only other leaves and the bottom layer
+              desc: this import runs against the layers in docs/architecture.md
         merkle:
           list-mode: lax
           files: ["${base-path}/merkle/**"]
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: merkle imports nothing of ours
+          allow:
+            - github.com/codeindex-go/indexer/merkle
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         chunker:
           list-mode: lax
           files: ["${base-path}/chunker/**"]
           allow:
             - github.com/codeindex-go/indexer/chunker
             - github.com/codeindex-go/indexer/internal/
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: chunker imports only internal leaves
+          deny: *ours
         embed:
           list-mode: lax
           files: ["${base-path}/embed/**"]
           allow:
             - github.com/codeindex-go/indexer/embed
             - github.com/codeindex-go/indexer/internal/
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: embed imports only internal leaves
+          deny: *ours
         vectorstore:
           list-mode: lax
           files: ["${base-path}/vectorstore/**"]
           allow:
-            - github.com/codeindex-go/indexer/internal/
             - github.com/codeindex-go/indexer/vectorstore
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: vectorstore imports only internal leaves
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         rerank:
           list-mode: lax
           files: ["${base-path}/rerank/**"]
           allow:
-            - github.com/codeindex-go/indexer/internal/
             - github.com/codeindex-go/indexer/rerank
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: rerank imports only internal leaves
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
+        export:
+          list-mode: lax
+          files: ["${base-path}/export/**"]
+          allow:
+            - github.com/codeindex-go/indexer/embed
+            - github.com/codeindex-go/indexer/export
+            - github.com/codeindex-go/indexer/merkle
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         retrieve:
           list-mode: lax
           files: ["${base-path}/retrieve/**"]
           allow:
-            - github.com/codeindex-go/indexer/internal/
             - github.com/codeindex-go/indexer/rerank
             - github.com/codeindex-go/indexer/retrieve
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: retrieve imports only rerank and internal leaves
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
+        verbs:
+          list-mode: lax
+          files: ["${base-path}/verbs/**"]
+          allow:
+            - github.com/codeindex-go/indexer/retrieve
+            - github.com/codeindex-go/indexer/verbs
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         index:
           list-mode: lax
           files: ["${base-path}/index/**"]
           allow:
             - github.com/codeindex-go/indexer/chunker
             - github.com/codeindex-go/indexer/embed
+            - github.com/codeindex-go/indexer/export
             - github.com/codeindex-go/indexer/index
-            - github.com/codeindex-go/indexer/internal/
             - github.com/codeindex-go/indexer/merkle
             - github.com/codeindex-go/indexer/rerank
             - github.com/codeindex-go/indexer/retrieve
             - github.com/codeindex-go/indexer/vectorstore
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: index imports only the layers below it and internal leaves
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         cluster:
           list-mode: lax
           files: ["${base-path}/cluster/**"]
           allow:
             - github.com/codeindex-go/indexer/cluster
             - github.com/codeindex-go/indexer/embed
-            - github.com/codeindex-go/indexer/internal/
+            - github.com/codeindex-go/indexer/export
             - github.com/codeindex-go/indexer/merkle
             - github.com/codeindex-go/indexer/rerank
             - github.com/codeindex-go/indexer/retrieve
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: cluster imports only embed, merkle, rerank, retrieve and internal leaves
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         client:
           list-mode: lax
           files: ["${base-path}/client/**"]
           allow:
             - github.com/codeindex-go/indexer/client
-            - github.com/codeindex-go/indexer/internal/
             - github.com/codeindex-go/indexer/retrieve
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: client imports only retrieve and internal leaves
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         contextlib:
           list-mode: lax
           files: ["${base-path}/contextlib/**"]
           allow:
             - github.com/codeindex-go/indexer/contextlib
-            - github.com/codeindex-go/indexer/internal/
             - github.com/codeindex-go/indexer/retrieve
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: contextlib imports only retrieve and internal leaves
+            - github.com/codeindex-go/indexer/verbs
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
+        frontend:
+          list-mode: lax
+          files: ["${base-path}/frontend/**"]
+          allow:
+            - github.com/codeindex-go/indexer/client
+            - github.com/codeindex-go/indexer/cluster
+            - github.com/codeindex-go/indexer/contextlib
+            - github.com/codeindex-go/indexer/export
+            - github.com/codeindex-go/indexer/frontend
+            - github.com/codeindex-go/indexer/index
+            - github.com/codeindex-go/indexer/retrieve
+            - github.com/codeindex-go/indexer/verbs
+            - github.com/codeindex-go/indexer/internal/
+          deny: *ours
         cmd:
           list-mode: lax
           files: ["${base-path}/cmd/**"]
           allow:
-            - github.com/codeindex-go/indexer/internal/cli
-          deny:
-            - pkg: github.com/codeindex-go/indexer/
-              desc: main only calls internal/cli
+            - github.com/codeindex-go/indexer/frontend/cli
+          deny: *ours

@@ -9,7 +9,7 @@ import (
 
 	"github.com/codeindex-go/indexer/bench/internal/harness"
 	"github.com/codeindex-go/indexer/bench/internal/request"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 )
 
 func TestContextMeasuresRequestsFromSeveralRepositories(t *testing.T) {

@@ -26,8 +26,8 @@ import (
 	"github.com/codeindex-go/indexer/bench/internal/harness"
 	"github.com/codeindex-go/indexer/bench/internal/live"
 	"github.com/codeindex-go/indexer/bench/internal/speed"
-	"github.com/codeindex-go/indexer/internal/testmodel"
-	"github.com/codeindex-go/indexer/internal/testserver"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 )
 
 const tinyFiles = 12

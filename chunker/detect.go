@@ -1,6 +1,6 @@
 package chunker
 
-import "github.com/codeindex-go/indexer/internal/language"
+import "github.com/codeindex-go/indexer/internal/search/language"
 
 // Languages returns every name that [Detect] can return, sorted.
 func Languages() []string { return language.Names() }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/client"
-	"github.com/codeindex-go/indexer/internal/cli"
-	"github.com/codeindex-go/indexer/internal/testcli"
+	"github.com/codeindex-go/indexer/frontend/cli"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -10,8 +10,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/client"
-	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/daemon"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -55,23 +54,19 @@ func startExampleDaemon() (home, repo string, stop func()) {
 	if err := errors.Join(os.Mkdir(repo, 0o700), os.WriteFile(filepath.Join(repo, "upload.py"), []byte(source), 0o600)); err != nil {
 		log.Fatal(err)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	stopped := make(chan struct{})
-	go func() {
-		if err := daemon.Run(ctx, daemon.Config{Home: home, Options: []index.Option{index.WithModel("none")}}); err != nil {
-			log.Fatal(err)
-		}
-		close(stopped)
-	}()
-	for {
-		if c, err := client.Dial(ctx, client.WithHome(home)); err == nil && c.Close() == nil {
+	daemon := testcli.Machine{Home: home, Model: "none", Dir: dir}.Command("watch", "--all")
+	if err := daemon.Start(); err != nil {
+		log.Fatal(err)
+	}
+	for giveUp := time.Now().Add(testcli.Patience); time.Now().Before(giveUp); time.Sleep(10 * time.Millisecond) {
+		if c, err := client.Dial(context.Background(), client.WithHome(home)); err == nil {
+			_ = c.Close()
 			break
 		}
-		time.Sleep(time.Millisecond)
 	}
 	return home, repo, func() {
-		cancel()
-		<-stopped
+		_ = daemon.Process.Kill()
+		_ = daemon.Wait()
 		_ = os.RemoveAll(dir)
 	}
 }

@@ -17,7 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/codeindex-go/indexer/cluster"
-	"github.com/codeindex-go/indexer/internal/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -46,7 +46,7 @@ func TestFromACheckoutToAReaderWithoutOne(t *testing.T) {
 	for args, wants := range map[string][]string{
 		"search RetryUpload":         {stats.Name, commit[:7], "return send(file)"},
 		"status":                     {stats.Name, commit[:7]},
-		"context RetryUpload --json": {stats.Name, "return send(file)"},
+		"context RetryUpload --codebase shop --json": {stats.Name, "return send(file)"},
 	} {
 		p := reader.Start(append(strings.Fields(args), "--remote", s.url)...).Expect(0)
 		for _, want := range wants {

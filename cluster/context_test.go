@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codeindex-go/indexer/internal/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 )
 
 func TestContextUsesOnlyThePublishedRepositoriesThatAreNamed(t *testing.T) {

@@ -16,10 +16,10 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/cluster"
+	"github.com/codeindex-go/indexer/frontend/cli"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/cli"
-	"github.com/codeindex-go/indexer/internal/testcli"
-	"github.com/codeindex-go/indexer/internal/testserver"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

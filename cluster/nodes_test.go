@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/cluster"
-	"github.com/codeindex-go/indexer/internal/testserver"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

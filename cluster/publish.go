@@ -12,13 +12,13 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/publish"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
-	"github.com/codeindex-go/indexer/internal/feed"
+	"github.com/codeindex-go/indexer/export"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
 // Exporter is what can be published: an *index.Index that has been synced.
 type Exporter interface {
-	Export(ctx context.Context, use func(context.Context, feed.Version) error) error
+	Export(ctx context.Context, use func(context.Context, export.Version) error) error
 }
 
 // Label says what a version is.
@@ -96,7 +96,7 @@ func (c *Cluster) Publish(ctx context.Context, from Exporter, label Label) (Stat
 		}
 	}
 	var done publish.Outcome
-	if err := from.Export(ctx, func(ctx context.Context, version feed.Version) (err error) {
+	if err := from.Export(ctx, func(ctx context.Context, version export.Version) (err error) {
 		if job.Version = version; version.Tree.Len() == 0 {
 			return errors.New("no file is indexed, so there is nothing to publish; `indexer status --skipped` says why, and `indexer forget NAME --remote URL` removes a repository")
 		}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/codeindex-go/indexer/cluster"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

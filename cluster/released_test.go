@@ -12,8 +12,8 @@ import (
 
 	"github.com/codeindex-go/indexer/cluster"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testcli"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

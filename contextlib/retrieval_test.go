@@ -19,7 +19,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/fixture"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

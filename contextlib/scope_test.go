@@ -13,7 +13,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/fixture"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

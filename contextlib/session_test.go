@@ -23,7 +23,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/pending"
 	"github.com/codeindex-go/indexer/contextlib/reference"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 )
 
 var noon = time.Date(2030, 6, 1, 12, 0, 0, 0, time.FixedZone("", 7200))

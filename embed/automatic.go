@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/codeindex-go/indexer/internal/hub"
+	"github.com/codeindex-go/indexer/internal/model/hub"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed/internal/sections"
 	"github.com/codeindex-go/indexer/embed/internal/tokenizer"
-	"github.com/codeindex-go/indexer/internal/hub"
+	"github.com/codeindex-go/indexer/internal/model/hub"
 )
 
 // A compiled model is a file that is used in place: the magic, a checksum of

@@ -10,8 +10,8 @@ import (
 
 	"github.com/codeindex-go/indexer/embed/internal/derive"
 	"github.com/codeindex-go/indexer/embed/internal/safetensors"
-	"github.com/codeindex-go/indexer/internal/atomicfile"
-	"github.com/codeindex-go/indexer/internal/hub"
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
+	"github.com/codeindex-go/indexer/internal/model/hub"
 )
 
 // derivedDir returns the folder of the model derived from a hub name, or from

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 )
 
 func smallModel(t *testing.T) *embed.Static {

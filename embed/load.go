@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/codeindex-go/indexer/internal/hub"
+	"github.com/codeindex-go/indexer/internal/model/hub"
 )
 
 // Load opens a static model. The name is one of:

@@ -17,8 +17,8 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/embed/internal/safetensors"
 	"github.com/codeindex-go/indexer/embed/internal/sections"
-	"github.com/codeindex-go/indexer/internal/hub/hubtest"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/model/hub/hubtest"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 )
 
 const weightsFile = "model.safetensors"

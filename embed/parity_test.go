@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/testserver"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 )
 
 var hardTexts = []string{

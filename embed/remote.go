@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/endpoint"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 )
 
 // ErrChanged is matched by the errors of a [Remote] whose server has begun to

@@ -13,7 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 )
 
 // A name does not identify a model: llama.cpp takes any, and Ollama's tags move.

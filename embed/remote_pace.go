@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/endpoint"
-	"github.com/codeindex-go/indexer/internal/linger"
-	"github.com/codeindex-go/indexer/internal/retry"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/linger"
+	"github.com/codeindex-go/indexer/internal/model/retry"
 )
 
 // A batch is sized to take about a second: a query may have to queue behind it

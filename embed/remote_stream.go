@@ -8,9 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/codeindex-go/indexer/internal/endpoint"
-	"github.com/codeindex-go/indexer/internal/secrets"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
 )
 
 // shortestCut is the length in bytes below which a refusal is not put down to length.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/testserver"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 )
 
 type (

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 )
 
 type embeddingsRequest struct {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testcli"
-	"github.com/codeindex-go/indexer/internal/testserver"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 	"github.com/codeindex-go/indexer/internal/models"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/internal/files/walk"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/models"
-	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/internal/settings"
-	"github.com/codeindex-go/indexer/internal/walk"
 	"github.com/codeindex-go/indexer/vectorstore"
 	"github.com/codeindex-go/indexer/vectorstore/chromem"
 )

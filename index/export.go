@@ -5,15 +5,15 @@ import (
 	"fmt"
 
 	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/export"
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/internal/feed"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
 // Export lends the latest synced version, with its secrets masked, to use. It is there
 // for the package cluster, which publishes it; the version's type is not part of the API.
-func (ix *Index) Export(ctx context.Context, use func(context.Context, feed.Version) error) error {
+func (ix *Index) Export(ctx context.Context, use func(context.Context, export.Version) error) error {
 	ctx, done, err := ix.calls.begin(ctx)
 	if err != nil {
 		return err
@@ -31,10 +31,10 @@ func (ix *Index) Export(ctx context.Context, use func(context.Context, feed.Vers
 	if err != nil {
 		return ix.explain(err)
 	}
-	return ix.explain(use(ctx, feed.Version{
+	return ix.explain(use(ctx, export.Version{
 		Tree: tree, Chunker: snap.Recipe.Chunker,
 		Model: embed.Info{Name: snap.Model.Name, ID: snap.Model.ID, Dimension: snap.Model.Dimension},
-		Read: func(path string) (feed.File, error) {
+		Read: func(path string) (export.File, error) {
 			file, err := exportFile(snap, path)
 			if err == nil {
 				masked := file.Mask(path)
@@ -48,7 +48,7 @@ func (ix *Index) Export(ctx context.Context, use func(context.Context, feed.Vers
 // embedAgain replaces the vectors of masked fragments, which may have been made
 // from the secrets. If the model cannot be had, those fragments go without: the
 // publisher warns of that, and adds the vectors the next time.
-func (ix *Index) embedAgain(ctx context.Context, snap *snapshot.Snapshot, file feed.File, masked []int) {
+func (ix *Index) embedAgain(ctx context.Context, snap *snapshot.Snapshot, file export.File, masked []int) {
 	var rows []int
 	var texts []string
 	for _, row := range masked {
@@ -75,7 +75,7 @@ func (ix *Index) embedAgain(ctx context.Context, snap *snapshot.Snapshot, file f
 	}
 }
 
-func exportFile(snap *snapshot.Snapshot, path string) (out feed.File, err error) {
+func exportFile(snap *snapshot.Snapshot, path string) (out export.File, err error) {
 	defer blockfile.Guard(&err)()
 	id, ok := snap.Find(path)
 	if !ok || !snap.File(id).Indexed() {
@@ -83,7 +83,7 @@ func exportFile(snap *snapshot.Snapshot, path string) (out feed.File, err error)
 	}
 	file := snap.File(id)
 	if out.Text, ok = ingest.Text(snap.Root, path, file.Stat.Size, file.Hash); !ok {
-		return out, fmt.Errorf("%s has %w; sync again", path, feed.ErrChanged)
+		return out, fmt.Errorf("%s has %w; sync again", path, export.ErrChanged)
 	}
 	part := snap.Part(file.Segment)
 	out.Language, out.Symbols = file.Language, part.Segment.Symbols(file.Entry)

@@ -12,7 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/linger"
+	"github.com/codeindex-go/indexer/internal/model/linger"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/hub/hubtest"
+	"github.com/codeindex-go/indexer/internal/model/hub/hubtest"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

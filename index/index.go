@@ -17,7 +17,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/roots"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -32,6 +32,8 @@ var (
 
 // Index is the index of one directory tree. It is safe for concurrent use.
 type Index struct {
+	retrieve.Verbs
+
 	engine     *engine
 	ownsEngine bool
 	root       string
@@ -86,6 +88,7 @@ func (e *engine) open(ctx context.Context, dir string) (*Index, error) {
 
 func (e *engine) indexOf(root string) *Index {
 	ix := &Index{engine: e, root: root, dir: roots.Of(e.home, root), writing: make(chan struct{}, 1)}
+	ix.Verbs = retrieve.Over(e.reader(ix.itself), e.reranker)
 	ix.calls.init(&e.calls)
 	return ix
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

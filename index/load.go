@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/index/internal/scan"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

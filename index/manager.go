@@ -18,6 +18,8 @@ import (
 // Manager holds the indexes of many repositories, which share their workers
 // and one copy of the model. It is safe for concurrent use.
 type Manager struct {
+	retrieve.Verbs
+
 	engine *engine
 
 	mu       sync.Mutex
@@ -33,7 +35,9 @@ func NewManager(options ...Option) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Manager{engine: e, indexes: map[string]*Index{}, closed: make(chan struct{})}, nil
+	m := &Manager{engine: e, indexes: map[string]*Index{}, closed: make(chan struct{})}
+	m.Verbs = retrieve.Over(e.reader(m.Indexes), e.reranker)
+	return m, nil
 }
 
 // Add opens the index of dir, unless it is open already. The manager closes it.

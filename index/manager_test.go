@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/hub/hubtest"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/model/hub/hubtest"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
 	"github.com/codeindex-go/indexer/vectorstore/chromem"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/internal/hub"
+	"github.com/codeindex-go/indexer/internal/model/hub"
 )
 
 // A head records a model's name, but not whether a folder or the hub has it, or

@@ -2,7 +2,7 @@ package index
 
 import (
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/internal/filter"
+	"github.com/codeindex-go/indexer/internal/search/filter"
 )
 
 // resolvePatterns prepares a query's paths for [filter.New]: a name such as

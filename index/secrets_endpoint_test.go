@@ -8,10 +8,10 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/secrets"
-	"github.com/codeindex-go/indexer/internal/secrets/secretstest"
-	"github.com/codeindex-go/indexer/internal/testmodel"
-	"github.com/codeindex-go/indexer/internal/testserver"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets/secretstest"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/scan"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/internal/models"
-	"github.com/codeindex-go/indexer/internal/query"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/hub/hubtest"
+	"github.com/codeindex-go/indexer/internal/model/hub/hubtest"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

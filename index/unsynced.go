@@ -6,7 +6,7 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/merkle"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

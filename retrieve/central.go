@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/role"
-	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/internal/symbols"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 )
 
 const (
@@ -63,7 +63,7 @@ func likelyCentral(ctx context.Context, corpus Corpus, files []File) (ranked []r
 	scored := 0
 	for i, file := range files {
 		path, defined := pathOf(file), file.Symbols()
-		fileRole := role.Of(path)
+		fileRole := filekind.Of(path)
 		total += len(defined)
 		for _, symbol := range defined {
 			if !symbol.IsMajor() && len(files) > mostWeighed {

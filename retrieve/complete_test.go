@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -8,11 +8,11 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/role"
-	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/internal/symbols"
-	"github.com/codeindex-go/indexer/internal/terms"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
+	"github.com/codeindex-go/indexer/internal/search/terms"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
@@ -79,7 +79,7 @@ func findDefinitions(ctx context.Context, corpus Corpus, query Query) (found []d
 				found, best = found[:0], fit
 			}
 			if fit == best {
-				found = append(found, definition{Symbol: symbol, file: file, score: symbols.Standing(symbol, role.Of(place.Path))})
+				found = append(found, definition{Symbol: symbol, file: file, score: symbols.Standing(symbol, filekind.Of(place.Path))})
 			}
 		}
 	}

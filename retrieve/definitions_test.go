@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/internal/render"
-	"github.com/codeindex-go/indexer/internal/testcli"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

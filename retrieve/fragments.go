@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/secrets"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

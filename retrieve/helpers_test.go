@@ -8,8 +8,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/testcli"
-	"github.com/codeindex-go/indexer/internal/testmodel"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 )
 
 func TestMain(m *testing.M) { testcli.Main(m, nil) }

@@ -1,7 +1,7 @@
 package retrieve
 
 import (
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

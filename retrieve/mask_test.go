@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/internal/render"
-	"github.com/codeindex-go/indexer/internal/testcli"
+	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
 )

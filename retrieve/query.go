@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/filter"
-	"github.com/codeindex-go/indexer/internal/language"
+	"github.com/codeindex-go/indexer/internal/search/filter"
+	"github.com/codeindex-go/indexer/internal/search/language"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

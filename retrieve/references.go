@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/internal/symbols"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

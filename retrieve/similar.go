@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/codeindex-go/indexer/internal/query"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

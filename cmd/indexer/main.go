@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/codeindex-go/indexer/internal/cli"
+	"github.com/codeindex-go/indexer/frontend/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -12,7 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
 )
 
 // DefaultMaxTokens is the budget where none is given.

@@ -16,7 +16,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/fixture"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
 )
 
 // wellFormed checks what vendors demand of a history.

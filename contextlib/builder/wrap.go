@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 // The tags are rare in real text, so that defusing them rarely changes any.

@@ -9,7 +9,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

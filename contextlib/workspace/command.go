@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 // pipeGrace is how long output is awaited from what a finished command left running.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 // environment returns this process's variables without those that hold secrets, and the values of those.

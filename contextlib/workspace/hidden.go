@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/internal/settings"
-	"github.com/codeindex-go/indexer/internal/walk"
 )
 
 // ErrHidden matches the refusal, under every policy, of a secret file or of one that the user's own exclusions hide.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
-	"github.com/codeindex-go/indexer/internal/checkout"
+	"github.com/codeindex-go/indexer/internal/git/checkout"
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 var errMarker = errors.New("the content has " + secrets.Marker + ", which only stands in for a value that you cannot see, so nothing is written; " +

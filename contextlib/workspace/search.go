@@ -12,8 +12,8 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
-	"github.com/codeindex-go/indexer/internal/filter"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/search/filter"
 )
 
 const (

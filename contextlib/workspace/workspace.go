@@ -20,7 +20,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 // Options adjust run_command. The zero value has the defaults.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 type writeArgs struct {

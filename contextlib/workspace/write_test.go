@@ -17,8 +17,8 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/fixture"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
-	"github.com/codeindex-go/indexer/internal/secrets"
-	"github.com/codeindex-go/indexer/internal/secrets/secretstest"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets/secretstest"
 )
 
 func (r *rig) put(name, content string) {

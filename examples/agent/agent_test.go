@@ -14,8 +14,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/codeindex-go/indexer/internal/testmodel"
-	"github.com/codeindex-go/indexer/internal/tokens"
+	"github.com/codeindex-go/indexer/internal/search/tokens"
+	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 )
 
 const budget = 5000

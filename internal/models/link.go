@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 

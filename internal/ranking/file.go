@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/query"
-	"github.com/codeindex-go/indexer/internal/role"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/query"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
@@ -15,18 +15,18 @@ import (
 type file struct {
 	*rerank.Candidate // any of them
 	nameParts         []string
-	roles             role.Role // but for those that the query asks for
+	roles             filekind.Kind // but for those that the query asks for
 	values            values
 	frames            []query.Frame
 	shown             int // candidates ranked so far
 }
 
 var roleSignals = [...]struct {
-	role   role.Role
+	role   filekind.Kind
 	signal int
 }{
-	{role.Test, testFile}, {role.Example, exampleFile}, {role.Document, documentFile},
-	{role.Data, dataFile}, {role.Generated, generatedFile}, {role.Foreign, foreignFile},
+	{filekind.Test, testFile}, {filekind.Example, exampleFile}, {filekind.Document, documentFile},
+	{filekind.Data, dataFile}, {filekind.Generated, generatedFile}, {filekind.Foreign, foreignFile},
 }
 
 // packageFiles stand for their directory.
@@ -44,7 +44,7 @@ func (r *reader) readFile(f *file) {
 	if stem := strings.TrimSuffix(name, extension); stem != "" {
 		name = stem
 	}
-	if f.roles = role.Of(f.Path); f.roles&r.query.Wants != 0 {
+	if f.roles = filekind.Of(f.Path); f.roles&r.query.Wants != 0 {
 		row[askedFor], f.roles = 1, 0
 	}
 	row[headerFile] = flag(extension == ".h" || extension == ".hpp")

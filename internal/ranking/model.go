@@ -12,7 +12,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/codeindex-go/indexer/internal/query"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/codeindex-go/indexer/internal/query"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/query"
-	"github.com/codeindex-go/indexer/internal/segment"
+	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

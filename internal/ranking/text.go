@@ -3,8 +3,8 @@ package ranking
 import (
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/query"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/search/query"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/codeindex-go/indexer/internal/query"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
 // maxFileBytes bounds a settings file.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 )
 
 // maxSize is 8 PiB, up to which a float64 holds every whole number.

@@ -14,9 +14,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/endpoint"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 	"github.com/codeindex-go/indexer/internal/ranking"
-	"github.com/codeindex-go/indexer/internal/secrets"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

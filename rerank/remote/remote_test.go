@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/testserver"
+	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/rerank/learned"
 	"github.com/codeindex-go/indexer/rerank/remote"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codeindex-go/indexer/internal/secrets/secretstest"
+	"github.com/codeindex-go/indexer/internal/files/secrets/secretstest"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/rerank/remote"
 )

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/chunker"
-	"github.com/codeindex-go/indexer/internal/text"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/chunker"
-	"github.com/codeindex-go/indexer/internal/role"
-	"github.com/codeindex-go/indexer/internal/terms"
-	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 )
 
 // A repository labels itself: a doc comment describes its function, and a
@@ -61,7 +61,7 @@ func (w *workspace) docPairs(ctx context.Context, from *corpus) (*corpus, error)
 			}
 			doc := takeDoc(lines[symbol.StartLine-1 : symbol.EndLine])
 			query := firstSentence(doc, symbol.Name)
-			if words := len(strings.Fields(query)); role.Of(file) == 0 && words >= fewestWords && words <= mostWords {
+			if words := len(strings.Fields(query)); filekind.Of(file) == 0 && words >= fewestWords && words <= mostWords {
 				c.cases = append(c.cases, &labelled{corpus: c, query: query, category: "doc", targets: []target{{file, symbol.StartLine, symbol.EndLine}}})
 			}
 		}

@@ -11,13 +11,13 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
-	"github.com/codeindex-go/indexer/internal/feed"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/export"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 // Job is one version to publish.
 type Job struct {
-	feed.Version
+	export.Version
 	Store       schema.Store
 	Layout      schema.Layout
 	Name        string

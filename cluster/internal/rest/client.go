@@ -19,7 +19,7 @@ import (
 
 	"github.com/opensearch-project/opensearch-go/v4/opensearchtransport"
 
-	"github.com/codeindex-go/indexer/internal/retry"
+	"github.com/codeindex-go/indexer/internal/model/retry"
 )
 
 // Object is a JSON object in a request.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/retry"
+	"github.com/codeindex-go/indexer/internal/model/retry"
 )
 
 // Error is a request that failed.

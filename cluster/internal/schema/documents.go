@@ -13,12 +13,12 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/evidence"
-	"github.com/codeindex-go/indexer/internal/feed"
-	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/role"
-	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/export"
+	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
@@ -65,7 +65,7 @@ func tokensOf(seg *segment.Segment) (file tokens, rows []tokens) {
 		list = seg.Postings.Decode(list[:0], encoded)
 		total, uses := 0, postings.Use(0)
 		for _, p := range list {
-			frequency := int(evidence.Frequency[p.Use()])
+			frequency := int(bm25.Frequency[p.Use()])
 			rows[p.Document()].add(term, frequency, p.Use())
 			total, uses = total+frequency, uses|p.Use()
 		}
@@ -75,7 +75,7 @@ func tokensOf(seg *segment.Segment) (file tokens, rows []tokens) {
 }
 
 func (w *Writer) markPath(t *tokens, file string) {
-	evidence.CountPath(&w.counter, nil, file)
+	bm25.CountPath(&w.counter, nil, file)
 	for _, found := range w.counter.Drain(nil) {
 		t.mark(found.Use()&postings.InName == 0, InDirectory, found.Term())
 		t.mark(found.Use()&postings.InName != 0, InFileName, found.Term())
@@ -91,7 +91,7 @@ type Old struct {
 }
 
 // Put writes a file, and those of its fragments that old, which may be nil, does not have. It retires the rest of old.
-func (w *Writer) Put(name string, hash merkle.Hash, file feed.File, old *Old) error {
+func (w *Writer) Put(name string, hash merkle.Hash, file export.File, old *Old) error {
 	var builder segment.Builder
 	var encoded bytes.Buffer
 	builder.Add(w.analyzer.Entry(segment.Key{}, file.Text, file.Fragments, file.Symbols))
@@ -140,7 +140,7 @@ func (w *Writer) Put(name string, hash merkle.Hash, file feed.File, old *Old) er
 		return err
 	}
 	fields := object{
-		"hash": hash[:], "record": blob, "role": role.Of(name), "cost": evidence.PathCost(name), "bytes": len(file.Text), "symbols": len(file.Symbols),
+		"hash": hash[:], "record": blob, "role": filekind.Of(name), "cost": bm25.PathCost(name), "bytes": len(file.Text), "symbols": len(file.Symbols),
 		"rows": seg.Rows(), "documents": len(present), "unembedded": unembedded, "length": seg.EntryLengths()[0],
 	}
 	if unembedded < seg.Rows() {

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
-	"github.com/codeindex-go/indexer/internal/evidence"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
 )
 
 // Format changes with the mappings, the documents, the terms or the segment format.
@@ -49,9 +49,9 @@ type Layout struct {
 
 type object = rest.Object
 
-// bm25 is BM25 without the shard's own rarities, which are those of whatever
+// similarity is BM25 without the shard's own rarities, which are those of whatever
 // repositories share it. A query brings the right ones as boosts.
-func bm25(saturation, lengthBias float64) object {
+func similarity(saturation, lengthBias float64) object {
 	return object{"type": "scripted", "script": object{"source": fmt.Sprintf(
 		"double f = doc.freq; return query.boost * f / (f + %.4f + %.4f * doc.length * field.docCount / (double) field.sumTotalTermFreq);",
 		saturation*(1-lengthBias), saturation*lengthBias)}}
@@ -85,13 +85,13 @@ func (l Layout) index(shards int, fields, settings object) object {
 func (s Store) definitions(l Layout) map[string]object {
 	value := func(kind string) object { return object{"type": kind, "index": false} }
 	blob := object{"type": "binary", "doc_values": true}
-	fragments := l.content(bm25(evidence.RowSaturation, evidence.RowLengthBias), object{
+	fragments := l.content(similarity(bm25.RowSaturation, bm25.RowLengthBias), object{
 		"file": value("long"), "key": object{"type": "long"}, "path": object{"type": "keyword", "doc_values": false},
 	})
 	maps.Copy(fragments["settings"].(object), object{"knn": true, "knn.derived_source.enabled": false})
 	return map[string]object{
 		s.Fragments: fragments,
-		s.Files: l.content(bm25(evidence.FileSaturation, evidence.FileLengthBias), object{
+		s.Files: l.content(similarity(bm25.FileSaturation, bm25.FileLengthBias), object{
 			"file": object{"type": "long"}, "path": object{"type": "keyword"}, "hash": blob, "record": blob, "vectors": blob,
 			"role": value("integer"), "cost": value("integer"), "rows": value("integer"), "documents": value("integer"),
 			"unembedded": value("integer"), "symbols": value("integer"), "length": value("long"), "bytes": value("long"),

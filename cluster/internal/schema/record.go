@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/internal/segment"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 )
 
 // ErrDamaged matches errors about documents that are missing or do not fit together.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 )
 
 // Mark is the first letter of a token in the field marks. It says what the term after it is.

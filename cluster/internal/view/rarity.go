@@ -6,25 +6,25 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
-	"github.com/codeindex-go/indexer/internal/evidence"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
 // mostCounted bounds the terms of a report among which the rarest are chosen.
-const mostCounted = 4 * evidence.MostTerms
+const mostCounted = 4 * bm25.MostTerms
 
 // weigh finds how rare the query's terms are in the repositories that it is about.
-func (s *scan) weigh(ctx context.Context, corpus evidence.Corpus) error {
+func (s *scan) weigh(ctx context.Context, corpus bm25.Corpus) error {
 	s.Select(s.query.Terms, mostCounted, func(terms.Term) float32 { return 1 })
 	inFiles := map[terms.Term]int{}
 	inRows := map[terms.Term]int{}
-	if len(s.Terms) > evidence.MostTerms {
+	if len(s.Terms) > bm25.MostTerms {
 		if err := s.count(ctx, s.scope, s.holds, s.hashes(), termCounts{s.Store.Fragments, corpus.Rows, inRows}); err != nil {
 			return err
 		}
-		s.Select(s.query.Terms, evidence.MostTerms, func(term terms.Term) float32 {
-			return evidence.RarityOf(inRows[term], corpus.Rows) * float32(min(inRows[term], 1))
+		s.Select(s.query.Terms, bm25.MostTerms, func(term terms.Term) float32 {
+			return bm25.RarityOf(inRows[term], corpus.Rows) * float32(min(inRows[term], 1))
 		})
 	}
 	err := s.count(ctx, s.scope, s.holds, s.hashes(), termCounts{s.Store.Fragments, corpus.Rows, inRows}, termCounts{s.Store.Files, corpus.Files, inFiles})

@@ -13,9 +13,9 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
-	"github.com/codeindex-go/indexer/internal/evidence"
-	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/query"
+	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -27,8 +27,8 @@ const leastDepth = 10
 type scan struct {
 	*source
 	*selection
-	evidence.Weights
-	evidence.Leaders
+	bm25.Weights
+	bm25.Leaders
 	query        *query.Query
 	mode         retrieve.Mode
 	limit, depth int
@@ -39,10 +39,10 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 		return found, err
 	}
 	sc := &scan{source: s, selection: s.selectionOf(s.members, q), query: query.Parse(q.Text), mode: q.Mode, limit: max(q.Limit, leastDepth)}
-	if sc.depth = evidence.Depth(sc.query.Kind, sc.limit); s.vector == nil && usesVectors(q.Mode) {
+	if sc.depth = bm25.Depth(sc.query.Kind, sc.limit); s.vector == nil && usesVectors(q.Mode) {
 		sc.mode = retrieve.Lexical
 	}
-	var corpus evidence.Corpus
+	var corpus bm25.Corpus
 	unembedded := 0
 	for _, head := range s.members {
 		corpus.Rows, corpus.Files, corpus.Length = corpus.Rows+head.Rows, corpus.Files+head.Files, corpus.Length+head.Length
@@ -161,7 +161,7 @@ func (q sum) among(filter any) rest.Object {
 }
 
 // addTerm scores a term in a fragment, or in a file, whose definitions count for a share.
-func (s *scan) addTerm(q *sum, t *evidence.Term, rarity, share float32) {
+func (s *scan) addTerm(q *sum, t *bm25.Term, rarity, share float32) {
 	if s.mode == retrieve.Outline {
 		q.add("marks", schema.InSymbol.Of(t.Hash), t.TextWeight()*rarity*0.6) // about what a name alone earns in BM25
 	} else {

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
 // The sizes of the largest text file that is read whole, and of the largest rule file or skill.

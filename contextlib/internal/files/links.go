@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
 // ErrSecret is why a file of keys is not read.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
-	"github.com/codeindex-go/indexer/internal/checkout"
+	"github.com/codeindex-go/indexer/internal/git/checkout"
 )
 
 // Repo is a working tree.

@@ -1,4 +1,4 @@
-// Package mask applies the rules of internal/secrets to entries and to the results of tools.
+// Package mask applies the rules of internal/files/secrets to entries and to the results of tools.
 package mask
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/fileread"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
-	"github.com/codeindex-go/indexer/internal/secrets"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 // Text masks text that is from no one file.

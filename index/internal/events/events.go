@@ -13,8 +13,8 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/internal/settings"
-	"github.com/codeindex-go/indexer/internal/walk"
 )
 
 // Everything is the path that marks the whole tree.

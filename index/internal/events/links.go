@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
 // Stamps notices changes to a few files by comparing their timestamps. Unlike a

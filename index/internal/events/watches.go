@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
 // mostDescriptors bounds a tree on macOS and the BSDs, where each watched file holds a descriptor.

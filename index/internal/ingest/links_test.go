@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/index/internal/ingest"
-	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
 func TestOpenGoesThroughLinksOnlyWhereTheyAreFollowed(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/codeindex-go/indexer/internal/text"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
 // handle is a bare descriptor. A query opens some thirty files, and an os.File takes twice the system calls.

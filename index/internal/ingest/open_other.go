@@ -6,8 +6,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/codeindex-go/indexer/internal/text"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
 type handle struct{ *os.File }

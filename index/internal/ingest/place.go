@@ -7,8 +7,8 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/bitmap"
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/bitmap"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
 // Gaps are the live rows of a snapshot that have no vector of some model.

@@ -10,8 +10,8 @@ import (
 	"sync"
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/internal/text"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
 // Plan is how a tree differs from its manifest, as far as a walk can tell.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/text"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/merkle"
 )
 

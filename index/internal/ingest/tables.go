@@ -15,8 +15,8 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/internal/text"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/merkle"
 )
 

@@ -16,9 +16,9 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/internal/text"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/walk"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 )
 
 func must(t testing.TB, err error) {

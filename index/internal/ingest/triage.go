@@ -12,9 +12,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/query"
-	"github.com/codeindex-go/indexer/internal/role"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/query"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 )
 
 const (
@@ -137,7 +137,7 @@ func scoreSightings(files []Pending, sightings []sighting, needles []needle) []f
 		}
 	}
 	for i, file := range files {
-		if scores[i] > 0 && role.Of(file.Path) != 0 {
+		if scores[i] > 0 && filekind.Of(file.Path) != 0 {
 			scores[i] *= 0.7
 		}
 	}

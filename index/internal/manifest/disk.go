@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/atomicfile"
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
 const (

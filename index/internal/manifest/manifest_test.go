@@ -14,10 +14,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/internal/atomicfile"
-	"github.com/codeindex-go/indexer/internal/blockfile/blocktest"
-	"github.com/codeindex-go/indexer/internal/terms"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/walk"
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile/blocktest"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/merkle"
 )
 

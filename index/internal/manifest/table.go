@@ -6,11 +6,11 @@ import (
 	"sort"
 	"unsafe"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/internal/evidence"
-	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/terms"
-	"github.com/codeindex-go/indexer/internal/walk"
+	"github.com/codeindex-go/indexer/internal/files/walk"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
@@ -245,7 +245,7 @@ type pathIndexer struct {
 }
 
 func (x *pathIndexer) add(file int, p string) {
-	x.found = evidence.CountPath(&x.counter, x.found, p)
+	x.found = bm25.CountPath(&x.counter, x.found, p)
 	x.uses = x.counter.Drain(x.uses[:0])
 	for _, use := range x.uses {
 		x.builder.Add(use.Term(), postings.Of(file, use.Use()))

@@ -9,12 +9,12 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/scan"
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/filter"
-	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/role"
-	"github.com/codeindex-go/indexer/internal/segment"
-	"github.com/codeindex-go/indexer/internal/symbols"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/filter"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
@@ -25,7 +25,7 @@ type File struct {
 
 	segment           *segment.Segment
 	entry, first, end int
-	role              role.Role
+	role              filekind.Kind
 	holding, defining []int
 	ref               *scan.FileRef
 }
@@ -101,7 +101,7 @@ func Holders(snapshots []*snapshot.Snapshot, f *filter.Filter, name string, defi
 				for _, id := range ids {
 					if f.Admits(snap.Path(id), snap.Language(id)) {
 						file := newFile(snap, id, part.Segment, entry)
-						file.role, file.holding, file.defining = role.Of(snap.Path(id)), rows, defining[entry]
+						file.role, file.holding, file.defining = filekind.Of(snap.Path(id)), rows, defining[entry]
 						files = append(files, file)
 					}
 				}

@@ -6,9 +6,9 @@ import (
 	"unicode"
 
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/symbols"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/internal/segment"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 )
 
 // Grace is how long unused data stays, so that going back to a recent branch costs nothing.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/codeindex-go/indexer/internal/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 )
 
 // asideSuffix ends the name of a segment that collection is about to delete.

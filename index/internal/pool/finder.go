@@ -9,10 +9,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/codeindex-go/indexer/internal/bitmap"
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/bitmap"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/segment"
 )
 
 // Finder looks for work that is already done, in every segment that the pool

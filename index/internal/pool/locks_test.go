@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/internal/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 )
 
 func TestLockExcludesWhileItsFileIsDeleted(t *testing.T) {

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/segment"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/segment"
 )
 
 // Verify checks every byte of a segment, and of its sidecar for a model if it has one.

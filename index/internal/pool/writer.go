@@ -9,9 +9,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/segment"
 )
 
 // Writer adds segments to the pool, one after another.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
 // Mark returns the segments that heads name. The error is a [pool.Holder] while

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/segment"
 	"github.com/codeindex-go/indexer/rerank"
 )
 

@@ -16,11 +16,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
-	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/internal/evidence"
-	"github.com/codeindex-go/indexer/internal/filter"
-	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/query"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
+	"github.com/codeindex-go/indexer/internal/search/filter"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
@@ -50,8 +49,8 @@ type scan struct {
 	Request
 	snapshots []*snapshot.Snapshot
 	parts     []*part
-	corpus    evidence.Corpus
-	evidence.Weights
+	corpus    bm25.Corpus
+	bm25.Weights
 }
 
 type part struct {
@@ -89,7 +88,7 @@ func Run(ctx context.Context, snapshots []*snapshot.Snapshot, request Request) (
 	return found, err
 }
 
-func (s *scan) depth() int { return evidence.Depth(s.Query.Kind, s.Limit) }
+func (s *scan) depth() int { return bm25.Depth(s.Query.Kind, s.Limit) }
 
 // choose runs the vector search beside the others: it waits for memory while they compute.
 func (s *scan) choose(ctx context.Context, chosen *choice) (err error) {
@@ -126,7 +125,7 @@ func (s *scan) choose(ctx context.Context, chosen *choice) (err error) {
 func (s *scan) nearest(ctx context.Context) ([]scored, error) {
 	parts := make([]vectorstore.Part, len(s.parts))
 	for i, p := range s.parts {
-		parts[i] = vectorstore.Part{Shard: (*vectorfile.Shard)(p.Vectors), Allowed: p.Rows}
+		parts[i] = vectorstore.Part{Shard: (*vectorstore.Shard)(p.Vectors), Allowed: p.Rows}
 	}
 	// The store cuts ties by position, which depends on the index's history. So
 	// the last score counts only if all that have it are there.
@@ -200,7 +199,7 @@ func (s *scan) each(ctx context.Context, n int, do func(worker, i int) error) er
 type choice struct {
 	files []*chosenFile
 	index map[entryKey]*chosenFile
-	evidence.Leaders
+	bm25.Leaders
 }
 
 type entryKey struct {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/codeindex-go/indexer/internal/evidence"
-	"github.com/codeindex-go/indexer/internal/postings"
-	"github.com/codeindex-go/indexer/internal/terms"
+	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
@@ -31,7 +31,7 @@ func (s *scan) releaseMatches() {
 }
 
 func (s *scan) chooseByTerms(ctx context.Context, chosen *choice) error {
-	s.Select(s.Query.Terms, evidence.MostTerms, s.roughRarity)
+	s.Select(s.Query.Terms, bm25.MostTerms, s.roughRarity)
 	if err := s.each(ctx, len(s.parts), func(_, i int) error { s.gather(s.parts[i]); return nil }); err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (s *scan) roughRarity(term terms.Term) float32 {
 	if size == 0 {
 		return 0
 	}
-	return evidence.RarityOf(min(size/2, s.corpus.Rows), s.corpus.Rows)
+	return bm25.RarityOf(min(size/2, s.corpus.Rows), s.corpus.Rows)
 }
 
 // gather decodes each term's postings in a part, and keeps those that the query may see.
@@ -159,12 +159,12 @@ func (s *scan) score(partIndex int, bestRows, bestFiles *top) {
 }
 
 // addRows scores one term's rows, and returns its files. Where a file ends cannot be predicted, so no branch asks.
-func (acc *accumulators) addRows(t *evidence.Term, norm evidence.Norm, list []postings.Posting, lengths, owners []uint16) []fileRun {
+func (acc *accumulators) addRows(t *bm25.Term, norm bm25.Norm, list []postings.Posting, lengths, owners []uint16) []fileRun {
 	rows, runs, weight := acc.rows, acc.runs, t.TextWeight()*t.Rarity
 	n, last := -1, -1
 	for _, posting := range list {
 		row, use := posting.Document(), posting.Use()
-		entry, frequency := owners[row], evidence.Frequency[use]
+		entry, frequency := owners[row], bm25.Frequency[use]
 		n, last = n+min(int(entry)-last, 1), int(entry)
 		run := &runs[n]
 		run.entry, run.frequency = entry, run.frequency+frequency

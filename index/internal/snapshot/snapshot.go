@@ -10,11 +10,11 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/internal/bitmap"
-	"github.com/codeindex-go/indexer/internal/blockfile"
-	"github.com/codeindex-go/indexer/internal/filter"
+	"github.com/codeindex-go/indexer/internal/format/bitmap"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/segment"
+	"github.com/codeindex-go/indexer/internal/search/filter"
 )
 
 // Snapshot is immutable and safe for concurrent use. Its files stay mapped

@@ -6,7 +6,7 @@ import (
 	"math"
 	"runtime/debug"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
 // Scorer scores single rows against one query. It is safe for concurrent use.

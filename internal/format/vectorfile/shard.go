@@ -11,7 +11,7 @@ import (
 	"io/fs"
 	"sync/atomic"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
 // Shard is an immutable run of rows, each with at most one vector. It is safe for

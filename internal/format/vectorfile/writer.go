@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/codeindex-go/indexer/internal/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
 var format = blockfile.Format{Kind: "vect", Version: 1}

@@ -1,0 +1,31 @@
+// Package export is what an index hands to a publisher. Neither imports the other.
+package export
+
+import (
+	"errors"
+
+	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/merkle"
+)
+
+// ErrChanged matches the error for a file that is no longer as it was indexed.
+var ErrChanged = errors.New("changed since the last sync")
+
+// Version is one whole, synced version of a repository.
+type Version struct {
+	Tree    merkle.Tree
+	Model   embed.Info // zero without one
+	Chunker int        // the version that cut its files
+	// Read returns a file of Tree, checked against its hash and then masked. It is safe for concurrent use.
+	Read func(path string) (File, error)
+}
+
+// File is a file with all that the index knows of it.
+type File struct {
+	Language  string
+	Text      []byte // decoded
+	Fragments []segment.Fragment
+	Symbols   []segment.Symbol
+	Vectors   [][]float32 // by fragment; nil for one that has none yet
+}

@@ -1,0 +1,112 @@
+package segment
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/codeindex-go/indexer/internal/format/blockfile"
+)
+
+// Symbol is something that a file defines or declares.
+type Symbol struct {
+	Name      string `json:"name"`
+	Kind      string `json:"kind"`
+	Parent    string `json:"parent,omitempty"`
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
+}
+
+// IsMajor reports whether the symbol is a unit of code, such as a function or a type.
+func (s Symbol) IsMajor() bool {
+	switch s.Kind {
+	case "declaration", "macro", "variable", "constant", "key", "section", "namespace", "extension", "test":
+		return false
+	}
+	return true
+}
+
+// Qualified returns the name behind its parent's.
+func (s Symbol) Qualified() string {
+	if s.Parent == "" {
+		return s.Name
+	}
+	return s.Parent + "." + s.Name
+}
+
+// BareName returns the last part of a qualified name.
+func BareName(name string) string {
+	if bare := name[strings.LastIndexAny(name, `.:#\`)+1:]; bare != "" {
+		return bare
+	}
+	return name
+}
+
+// Generated headers define millions of names that differ only at the end, so
+// a symbol stores what sets it apart from the one before.
+const (
+	newKind = 1 << iota
+	newParent
+	manyLines
+	flagBits = iota
+)
+
+func encodeSymbols(symbols []Symbol) []byte {
+	var data []byte
+	var last Symbol
+	for _, s := range symbols {
+		shared := 0
+		for shared < min(len(s.Name), len(last.Name)) && s.Name[shared] == last.Name[shared] {
+			shared++
+		}
+		start := max(s.StartLine, last.StartLine)
+		head := uint64(start-last.StartLine) << flagBits
+		if s.Kind != last.Kind {
+			head |= newKind
+		}
+		if s.Parent != last.Parent {
+			head |= newParent
+		}
+		if s.EndLine > start {
+			head |= manyLines
+		}
+		data = binary.AppendUvarint(binary.AppendUvarint(data, head), uint64(shared))
+		data = blockfile.AppendText(data, s.Name[shared:])
+		if head&newKind != 0 {
+			data = blockfile.AppendText(data, s.Kind)
+		}
+		if head&newParent != 0 {
+			data = blockfile.AppendText(data, s.Parent)
+		}
+		if head&manyLines != 0 {
+			data = binary.AppendUvarint(data, uint64(s.EndLine-start))
+		}
+		last = s
+		last.StartLine = start
+	}
+	return data
+}
+
+func decodeSymbols(c blockfile.Cursor) []Symbol {
+	var symbols []Symbol
+	var s Symbol
+	for len(c.Data) > 0 {
+		head, shared := c.Int(), c.Int()
+		if shared > len(s.Name) {
+			c.File.Malformed("bad symbol name")
+		}
+		s.Name = s.Name[:shared] + string(c.Take(c.Int()))
+		if head&newKind != 0 {
+			s.Kind = c.Text()
+		}
+		if head&newParent != 0 {
+			s.Parent = c.Text()
+		}
+		s.StartLine += head >> flagBits
+		s.EndLine = s.StartLine
+		if head&manyLines != 0 {
+			s.EndLine += c.Int()
+		}
+		symbols = append(symbols, s)
+	}
+	return symbols
+}

@@ -1,0 +1,116 @@
+package endpoint
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/codeindex-go/indexer/internal/model/retry"
+)
+
+// Kind says what can be done about a failure.
+type Kind int
+
+// The kinds.
+const (
+	Failed      Kind = iota + 1 // asking again will not help
+	Denied                      // the key is wrong or missing
+	Unreachable                 // no answer came
+	Slow                        // none came in time
+	Busy                        // the server is overloaded or limits the rate
+	Crashed                     // a 500, which the input may have caused
+	Refused                     // the input is at fault: too many texts, too long, or invalid
+)
+
+// Error is a failure of an endpoint. It never matches a context's error, so a server's time-out is not taken for the caller's.
+type Error struct {
+	Kind       Kind
+	RetryAfter time.Duration // if the server said
+	message    string
+}
+
+func (e *Error) Error() string { return e.message }
+
+// KindOf returns the kind of an [*Error], and zero for any other error.
+func KindOf(err error) Kind {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Kind
+	}
+	return 0
+}
+
+// Errorf returns an error whose message starts with the URL.
+func (c *Client) Errorf(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, message: c.shown + " " + fmt.Sprintf(format, args...)}
+}
+
+// Overdue returns the error of a request that took too long.
+func (c *Client) Overdue(timeout time.Duration) *Error {
+	return c.Errorf(Slow, "did not answer in %v", timeout)
+}
+
+// tooLong matches the 500 that llama.cpp and Ollama send, in place of a 400, for too long an input.
+var tooLong = regexp.MustCompile(`(?i)too (large|long)|exceeds.*context`)
+
+func (c *Client) statusError(a answer) *Error {
+	kind, said, cure := Failed, c.quote(messageIn(a.body)), ""
+	switch status := a.status; {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		kind, said, cure = Denied, "", "check the key" // servers quote parts of it
+		if c.key == "" {
+			cure = "give it a key"
+		}
+	case status == http.StatusTooManyRequests && bytes.Contains(a.body, []byte("insufficient_quota")):
+		cure = "the account's quota is used up"
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
+		cure = "check the model's name, and the URL, which often ends in /v1"
+	case status == http.StatusNotImplemented:
+		cure = "start the server for this role, as with llama.cpp's --embeddings or --reranking"
+	case status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge || status == http.StatusUnprocessableEntity,
+		status == http.StatusInternalServerError && tooLong.MatchString(said):
+		kind = Refused
+	case status == http.StatusInternalServerError:
+		kind = Crashed
+	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status > http.StatusInternalServerError:
+		kind = Busy
+	case status/100 == 3:
+		said, cure = "", "redirects are not followed, so give the final URL"
+	}
+	failure := c.Errorf(kind, "answered %d %s", a.status, http.StatusText(a.status))
+	if said != "" {
+		failure.message += " (" + said + ")"
+	}
+	if cure != "" {
+		failure.message += "; " + cure
+	}
+	failure.RetryAfter = retry.ServerPause(a.header)
+	return failure
+}
+
+// messageIn finds the message in the error bodies of OpenAI, Ollama, vLLM and others.
+func messageIn(body []byte) string {
+	var flat struct{ Error, Message, Detail string }
+	var nested struct{ Error struct{ Message string } }
+	_, _ = json.Unmarshal(body, &flat), json.Unmarshal(body, &nested) // at most one fits
+	return cmp.Or(nested.Error.Message, flat.Error, flat.Message, flat.Detail)
+}
+
+// quote makes a server's words fit for a log: one short line without the key.
+func (c *Client) quote(said string) string {
+	const longest = 200
+	if c.key != "" {
+		said = strings.ReplaceAll(said, c.key, "[key]")
+	}
+	said = strings.Join(strings.FieldsFunc(said, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	if len(said) > longest {
+		said = Start(said, longest) + "..."
+	}
+	return said
+}
