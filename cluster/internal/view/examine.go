@@ -9,6 +9,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -34,9 +35,9 @@ func (s *scan) examine(ctx context.Context, picks []pick) (candidates []rerank.C
 	if len(files) != len(byFile) {
 		return nil, schema.Damaged("fragments in %s have no file", some(byName(owners)))
 	}
-	matches := make([][]rerank.Match, len(files))
+	matches := make([][]bm25.Match, len(files))
 	for i, f := range files {
-		matches[i] = make([]rerank.Match, f.Rows())
+		matches[i] = make([]bm25.Match, f.Rows())
 		for row := 0; row < f.Rows() && len(f.vectors) > 0; row++ {
 			matches[i][row].Similarity = schema.Cosine(s.vector, f.vectors[row*len(s.vector):])
 			s.Similarity = max(s.Similarity, matches[i][row].Similarity)
@@ -49,9 +50,9 @@ func (s *scan) examine(ctx context.Context, picks []pick) (candidates []rerank.C
 }
 
 // appendBest takes the rows with their similarities set.
-func (s *scan) appendBest(candidates []rerank.Candidate, f file, rows []rerank.Match, picks []pick) []rerank.Candidate {
+func (s *scan) appendBest(candidates []rerank.Candidate, f file, rows []bm25.Match, picks []pick) []rerank.Candidate {
 	found := rerank.Evidence{Fragments: len(rows)}
-	found.File = s.Match(rows, f.Segment, 0, func(term int) []postings.Posting {
+	found.File = rerank.Match(s.Match(rows, f.Segment, 0, func(term int) []postings.Posting {
 		if s.mode != retrieve.Outline {
 			return f.postings(s.Terms[term].Hash, ^postings.Use(0))
 		}
@@ -60,9 +61,9 @@ func (s *scan) appendBest(candidates []rerank.Candidate, f file, rows []rerank.M
 			list[i] &^= postings.Posting(postings.MaxCount)
 		}
 		return list
-	})
+	}))
 	for _, row := range rows {
-		found.Best, found.File.Similarity = found.Best.Highest(row), found.File.Similarity+row.Similarity/float32(len(rows))
+		found.Best, found.File.Similarity = found.Best.Highest(rerank.Match(row)), found.File.Similarity+row.Similarity/float32(len(rows))
 	}
 	chosen := s.AppendPromising(nil, rows, 0, slices.ContainsFunc(picks, func(p pick) bool { return p.byPath }))
 	for _, p := range picks {
@@ -73,7 +74,7 @@ func (s *scan) appendBest(candidates []rerank.Candidate, f file, rows []rerank.M
 	slices.Sort(chosen)
 	for _, row := range slices.Compact(chosen) {
 		c := f.Span(row, row+1)
-		c.Evidence, c.Evidence.Match = found, rows[row]
+		c.Evidence, c.Evidence.Match = found, rerank.Match(rows[row])
 		candidates = append(candidates, c)
 	}
 	return candidates

@@ -8,6 +8,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
+	"github.com/codeindex-go/indexer/internal/search/bm25"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
@@ -21,7 +22,7 @@ type examiner struct {
 	*scan
 	chosen *choice
 	scorer *vectorfile.Scorer
-	rows   []rerank.Match
+	rows   []bm25.Match
 	out    []rerank.Candidate
 }
 
@@ -51,7 +52,7 @@ func (e *examiner) examine(file *chosenFile) error {
 	clear(e.rows)
 	evidence := rerank.Evidence{Fragments: end - first}
 	if file.part.matches != nil {
-		evidence.File = e.Match(e.rows, file.part.Segment, file.entry, file.part.of)
+		evidence.File = rerank.Match(e.Match(e.rows, file.part.Segment, file.entry, file.part.of))
 	}
 	stride := 1 + (end-first)/mostCompared
 	var err error
@@ -59,12 +60,12 @@ func (e *examiner) examine(file *chosenFile) error {
 		return err
 	}
 	for _, row := range e.rows {
-		evidence.Best = evidence.Best.Highest(row)
+		evidence.Best = evidence.Best.Highest(rerank.Match(row))
 	}
 
 	holders := e.holders(file)
 	for _, row := range e.bestRows(file, first) {
-		evidence.Match = e.rows[row-first]
+		evidence.Match = rerank.Match(e.rows[row-first])
 		if (row-first)%stride != 0 {
 			if evidence.Similarity, err = e.similarity(file.part, row); err != nil {
 				return err

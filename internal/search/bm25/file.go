@@ -8,12 +8,16 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/postings"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/terms"
-	"github.com/codeindex-go/indexer/rerank"
 )
+
+// Match says how well some text fits a query. It converts to rerank.Match, which describes the fields.
+type Match struct {
+	BM25, Similarity, Words, Symbols, Defines, Spells float32
+}
 
 // Match adds the evidence of the terms to the rows of a segment's entry, and
 // returns that of the whole file. listOf returns the postings of one of Terms.
-func (w *Weights) Match(rows []rerank.Match, seg *segment.Segment, entry int, listOf func(term int) []postings.Posting) (whole rerank.Match) {
+func (w *Weights) Match(rows []Match, seg *segment.Segment, entry int, listOf func(term int) []postings.Posting) (whole Match) {
 	first, end := seg.RowsOf(entry)
 	lengths, fileLength := seg.Lengths(), float32(seg.EntryLengths()[entry])
 	for i := range w.Terms {
@@ -39,7 +43,7 @@ func (w *Weights) Match(rows []rerank.Match, seg *segment.Segment, entry int, li
 // minorDefinition is what a prototype, macro or variable is worth beside a function or type.
 const minorDefinition = 0.5
 
-func (w *Weights) addUse(match *rerank.Match, t *Term, use postings.Use) {
+func (w *Weights) addUse(match *Match, t *Term, use postings.Use) {
 	if t.Word > 0 {
 		share := t.Word * t.Rarity / w.wordWeight
 		if Frequency[use] > 0 {
@@ -64,7 +68,7 @@ type Leaders struct{ Text, Similarity float32 }
 
 // AppendPromising appends the two rows of a file that become candidates beside
 // those put forward on their own merit. The rows count from first.
-func (l Leaders) AppendPromising(dst []int, rows []rerank.Match, first int, foundByPath bool) []int {
+func (l Leaders) AppendPromising(dst []int, rows []Match, first int, foundByPath bool) []int {
 	var best [2]struct {
 		promise float32
 		row     int
