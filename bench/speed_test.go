@@ -88,7 +88,7 @@ func TestSpeedCommands(t *testing.T) {
 	t.Setenv("INDEXER_FULL_INTERVAL", "")
 	watchRows := "save,busy,full,worktree"
 	if runtime.GOOS == "linux" {
-		watchRows += ",idle"
+		watchRows += ",idle,hot"
 	}
 
 	// In this order on one work directory, which each takes over from the one before.
@@ -101,7 +101,7 @@ func TestSpeedCommands(t *testing.T) {
 			"Files": tinyFiles, "Fragments": 2 * tinyFiles, "One function edited, fragments embedded": 1,
 			"Directory renamed, fragments embedded": 0, "Every file touched, fragments embedded": 0, "Full reindex, fragments embedded": 0,
 		}},
-		{live.WatchCommand(), "--saves 2 --idle 10ms --worktree-files 3 --rows " + watchRows, map[string]float64{"Second worktree, files parsed": 3}},
+		{live.WatchCommand(), "--saves 2 --idle 10ms --hot 200ms --worktree-files 3 --rows " + watchRows, map[string]float64{"Second worktree, files parsed": 3}},
 		{live.SoakCommand(), "--duration 1s --pause 30ms", map[string]float64{"Stale results": 0}},
 		{speed.DeadlineCommand(), "--deadline 1m", map[string]float64{"Best file in the top 5": 1}},
 		{speed.ScaleCommand(), "--sizes 3,12", nil},

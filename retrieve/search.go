@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/codeindex-go/indexer/internal/ranking"
 	"github.com/codeindex-go/indexer/rerank"
+	"github.com/codeindex-go/indexer/rerank/learned"
 )
 
 // Source is where candidates, their text and term statistics come from.
@@ -85,7 +85,7 @@ func shortlist(ctx context.Context, source Source, query Query) (Retrieved, erro
 	if found.Mode == "" {
 		found.Mode = query.Mode
 	}
-	loaded, warnings, err := source.Load(ctx, ranking.Shipped().Shortlist(found.against(query), found.Candidates, query.Limit, query.Files))
+	loaded, warnings, err := source.Load(ctx, learned.Builtin().Shortlist(found.against(query), found.Candidates, query.Limit, query.Files))
 	if err != nil {
 		return Retrieved{}, err
 	}
@@ -104,7 +104,7 @@ const guesses = 3
 // the query. A nil reranker is the built-in one.
 func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retrieved) (Retrieved, error) {
 	if reranker == nil {
-		reranker = ranking.Shipped()
+		reranker = learned.Builtin()
 	}
 	against := found.against(query)
 	against.Warn = func(warning string) { found.Warnings = append(found.Warnings, warning) }
@@ -113,7 +113,7 @@ func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retr
 		return Retrieved{}, fmt.Errorf("rerank: %w", err)
 	}
 	found.Candidates = ranked
-	if len(ranked) > guesses && found.Rarity != nil && !ranking.Answered(against, ranked) {
+	if len(ranked) > guesses && found.Rarity != nil && !learned.Answered(against, ranked) {
 		found.Candidates, found.Guess = ranked[:guesses], true
 		found.Warnings = append(found.Warnings, "no code holds much of this query, so these few results are guesses; try other words, or the semantic mode")
 	}

@@ -16,8 +16,8 @@ import (
 
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
-	"github.com/codeindex-go/indexer/internal/ranking"
 	"github.com/codeindex-go/indexer/rerank"
+	"github.com/codeindex-go/indexer/rerank/learned"
 )
 
 // Config describes the endpoint. Only URL is needed.
@@ -71,7 +71,7 @@ func New(config Config) (rerank.Reranker, error) {
 }
 
 func (r *reranker) Rerank(ctx context.Context, query rerank.Query, candidates []rerank.Candidate) ([]rerank.Candidate, error) {
-	ranked, err := ranking.Shipped().Rerank(ctx, query, candidates)
+	ranked, err := learned.Builtin().Rerank(ctx, query, candidates)
 	best := ranked[:min(len(ranked), r.Depth)]
 	if err != nil || len(best) < 2 {
 		return ranked, err

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codeindex-go/indexer/internal/ranking"
+	"github.com/codeindex-go/indexer/rerank/learned"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -165,7 +165,7 @@ func (s *study) training() *cobra.Command {
 	var out string
 	var ablate bool
 	command := &cobra.Command{Use: "train --labels DIR --issues FILE", Short: "Train the ranking model, or show what each family of signals is worth"}
-	command.Flags().StringVar(&out, "out", filepath.Join("internal", "ranking", "model.json"), "where to write the model")
+	command.Flags().StringVar(&out, "out", filepath.Join("rerank", "learned", "model.json"), "where to write the model")
 	command.Flags().BoolVar(&ablate, "ablate", false, "write nothing; validate without each family of signals in turn")
 	return s.command(command, func(ctx context.Context) error {
 		if ablate {
@@ -176,7 +176,7 @@ func (s *study) training() *cobra.Command {
 }
 
 func (s *study) train(ctx context.Context, out string) error {
-	model := &ranking.Model{}
+	model := &learned.Model{}
 	for _, mode := range []retrieve.Mode{retrieve.Hybrid, retrieve.Lexical, retrieve.Semantic, retrieve.Outline} {
 		s.logf("training %s", mode)
 		recordings, err := s.record(ctx, s.all(), mode)

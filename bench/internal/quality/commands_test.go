@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codeindex-go/indexer/internal/ranking"
 	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/rerank"
+	"github.com/codeindex-go/indexer/rerank/learned"
 )
 
 func TestCommands(t *testing.T) {
@@ -70,7 +70,7 @@ func TestCommands(t *testing.T) {
 	expect([]string{"train", "--labels", labels, "--issues", issues, "--out", out})
 	data, err := os.ReadFile(out)
 	testcli.Check(t, err)
-	var trained ranking.Model
+	var trained learned.Model
 	testcli.Check(t, json.Unmarshal(data, &trained))
 	match := rerank.Match{BM25: 5, Words: 1}
 	ranked, err := trained.Rerank(t.Context(), rerank.Query{Text: "fetch a download", Mode: rerank.Lexical},

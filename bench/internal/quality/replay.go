@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/ranking"
 	"github.com/codeindex-go/indexer/rerank"
+	"github.com/codeindex-go/indexer/rerank/learned"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -46,12 +46,12 @@ func (w *workspace) record(ctx context.Context, corpora []*corpus, mode retrieve
 	return recordings, nil
 }
 
-func (r *recording) shortlist(model *ranking.Model) []rerank.Candidate {
+func (r *recording) shortlist(model *learned.Model) []rerank.Candidate {
 	return model.Shortlist(r.Query, slices.Clone(r.candidates), cutoff, r.files)
 }
 
 // replay runs the rest of the search as the product does, with another model.
-func (r *recording) replay(ctx context.Context, model *ranking.Model) ([]retrieve.Fragment, error) {
+func (r *recording) replay(ctx context.Context, model *learned.Model) ([]retrieve.Fragment, error) {
 	request := r.request(r.Mode)
 	ranked, err := retrieve.Rank(ctx, model, request, retrieve.Retrieved{Candidates: r.shortlist(model), Mode: r.Mode, Rarity: r.Rarity, Embed: r.Embed})
 	return retrieve.Fragments(request, ranked).Fragments, err

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/ranking"
+	"github.com/codeindex-go/indexer/rerank/learned"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -138,7 +138,7 @@ func (s *study) reportCosts(ctx context.Context) error {
 	var times []time.Duration
 	for _, r := range own {
 		start := time.Now()
-		if _, err := r.replay(ctx, ranking.Shipped()); err != nil {
+		if _, err := r.replay(ctx, learned.Builtin()); err != nil {
 			return err
 		}
 		times = append(times, time.Since(start))
@@ -161,7 +161,7 @@ func (s *study) reportCosts(ctx context.Context) error {
 
 func unanswered(recordings []*recording) (percent float64) {
 	for _, r := range recordings {
-		if !ranking.Answered(r.Query, r.shortlist(ranking.Shipped())) {
+		if !learned.Answered(r.Query, r.shortlist(learned.Builtin())) {
 			percent += 100 / float64(len(recordings))
 		}
 	}
@@ -176,7 +176,7 @@ func (s *study) ablate(ctx context.Context) error {
 	s.printf("Held out by repository; model %s. Candidates are found as usual; only the ranking goes without.\n", s.modelName)
 	_, pairs := groupBy(casesOf(s.docs), byCategory)
 	s.header("Without", "NDCG@10", "doc comment, top 1", "issue Acc@5")
-	for _, family := range append([]string{"nothing"}, ranking.Families()...) {
+	for _, family := range append([]string{"nothing"}, slices.Compact(learned.Families())...) {
 		a, err := crossValidate(ctx, recordings, family)
 		if err != nil {
 			return err

@@ -8,29 +8,29 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/codeindex-go/indexer/internal/ranking"
+	"github.com/codeindex-go/indexer/rerank/learned"
 )
 
 // lessonWeight makes the pairs that repositories supply count less than labelled queries.
 var lessonWeight = map[string]float64{"doc": 0.2, "literal": 0.1}
 
 // fit trains both stages of a mode, the second on the shortlists of the first.
-func fit(model *ranking.Model, recordings []*recording, without ...string) {
-	for _, stage := range []ranking.Stage{ranking.Unread, ranking.Read} {
-		var lessons []*ranking.Lesson
+func fit(model *learned.Model, recordings []*recording, without ...string) {
+	for _, stage := range []learned.Stage{learned.Unread, learned.Read} {
+		var lessons []*lesson
 		for _, r := range recordings {
-			example := ranking.Example{Query: r.Query, Candidates: r.candidates, Weight: 1, Answer: r.answer}
+			e := example{Query: r.Query, Candidates: r.candidates, Weight: 1, Answer: r.answer}
 			if weight, ok := lessonWeight[r.category]; ok {
-				example.Weight = weight
+				e.Weight = weight
 			}
-			if stage == ranking.Read {
-				example.Candidates = r.shortlist(model)
+			if stage == learned.Read {
+				e.Candidates = r.shortlist(model)
 			}
-			if lesson := example.Lesson(stage); lesson != nil {
-				lessons = append(lessons, lesson)
+			if l := e.lesson(stage); l != nil {
+				lessons = append(lessons, l)
 			}
 		}
-		model.Fit(lessons, without...)
+		fitLinear(model, lessons, without...)
 	}
 }
 
@@ -52,7 +52,7 @@ func crossValidate(ctx context.Context, recordings []*recording, without ...stri
 	for fold := range folds {
 		group.Go(func() error {
 			heldOut := func(r *recording) bool { return foldOf[r.corpus.name] == fold }
-			model := &ranking.Model{}
+			model := &learned.Model{}
 			fit(model, slices.DeleteFunc(slices.Clone(recordings), heldOut), without...)
 			for _, r := range recordings {
 				if !heldOut(r) {

@@ -9,7 +9,7 @@ import (
 // Kind is a set of purposes. Ordinary source code has none.
 type Kind uint8
 
-// The roles.
+// The kinds.
 const (
 	Test      Kind = 1 << iota
 	Example        // also benchmarks and demos
@@ -38,41 +38,41 @@ var extensions = table(map[Kind]string{
 var bareNames = table(map[Kind]string{Document: "readme license licence copying authors changelog changes news notice maintainers credits"})
 
 func table(names map[Kind]string) map[string]Kind {
-	roles := map[string]Kind{}
-	for role, list := range names {
+	kinds := map[string]Kind{}
+	for kind, list := range names {
 		for name := range strings.FieldsSeq(list) {
-			roles[name] |= role
+			kinds[name] |= kind
 		}
 	}
-	return roles
+	return kinds
 }
 
-// Of returns the roles of a root-relative path.
+// Of returns the kinds of a root-relative path.
 func Of(file string) Kind {
 	dir, name := path.Split(file)
-	var role Kind
+	var kind Kind
 	for part := range strings.SplitSeq(dir, "/") {
-		role |= directories[strings.ToLower(part)]
+		kind |= directories[strings.ToLower(part)]
 		if hasSuffix(part, "Tests", "Test", "_tests", "_test", "-tests", "-test", "_suite") {
-			role |= Test
+			kind |= Test
 		}
 	}
 	extension := path.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
 	if extension == "" {
-		role |= bareNames[strings.ToLower(stem)]
+		kind |= bareNames[strings.ToLower(stem)]
 	}
-	role |= extensions[extension]
+	kind |= extensions[extension]
 	switch {
 	case strings.HasPrefix(stem, "example_") || stem == "example" || hasSuffix(stem, "_example", ".bench", "_bench"):
-		role |= Example
+		kind |= Example
 	case strings.HasPrefix(stem, "test_") || stem == "conftest" || stem == "tests" ||
 		hasSuffix(stem, "_test", "_tests", "_spec", "_unittest", ".test", ".spec", ".test-d", "Test", "Tests", "Spec"):
-		role |= Test
+		kind |= Test
 	case strings.HasPrefix(stem, "zz_") || hasSuffix(stem, ".pb", "_pb2", "_pb2_grpc", ".g", ".gen", "_gen", "_generated", ".generated", ".Designer", ".d"):
-		role |= Generated
+		kind |= Generated
 	}
-	return role
+	return kind
 }
 
 func hasSuffix(s string, suffixes ...string) bool {
@@ -93,7 +93,7 @@ var requests = table(map[Kind]string{
 	Foreign:   "vendor vendored legacy deprecated compat compatibility",
 })
 
-// Wanted returns the roles that a short query asks for by name.
+// Wanted returns the kinds that a short query asks for by name.
 func Wanted(query string) Kind {
 	var wanted Kind
 	for word := range strings.FieldsFuncSeq(strings.ToLower(query), func(r rune) bool { return r < 'a' || r > 'z' }) {

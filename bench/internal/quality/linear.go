@@ -1,15 +1,16 @@
-package ranking
+package quality
 
 import (
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
+	"github.com/codeindex-go/indexer/rerank/learned"
 )
 
-// Example is a query with its loaded candidates, and which of them answer it.
-type Example struct {
+// example is a query with its loaded candidates, and which of them answer it.
+type example struct {
 	Query      rerank.Query
 	Candidates []rerank.Candidate
 	Weight     float64
@@ -18,24 +19,23 @@ type Example struct {
 	Answer func(*rerank.Candidate) (name string, right bool)
 }
 
-// Lesson is an example reduced to its signals.
-type Lesson struct {
+// lesson is an example reduced to its signals.
+type lesson struct {
 	column  string
 	group   string // the columns that share most of their weights
 	weight  float64
-	rows    []values
+	rows    [][]float32
 	answers []int // by row
 	right   []bool
 }
 
-// Lesson computes the example's signals at a stage. It is nil if no candidate is right.
-func (e Example) Lesson(stage Stage) *Lesson {
-	r := newReader(e.Query, e.Candidates, stage)
-	l := &Lesson{column: key(e.Query.Mode, stage, r.query.Kind), group: key(e.Query.Mode, stage, query.Prose), weight: e.Weight}
-	l.rows = make([]values, len(e.Candidates))
+// lesson computes the example's signals at a stage. It is nil if no candidate is right.
+func (e example) lesson(stage learned.Stage) *lesson {
+	l := &lesson{weight: e.Weight}
+	l.column, l.rows = learned.Features(e.Query, e.Candidates, stage)
+	l.group = l.column[:strings.LastIndexByte(l.column, ' ')]
 	numbers := map[string]int{}
 	for i := range e.Candidates {
-		r.read(i, &l.rows[i])
 		name, right := e.Answer(&e.Candidates[i])
 		if _, known := numbers[name]; !known {
 			numbers[name], l.right = len(l.right), append(l.right, right)
@@ -58,29 +58,35 @@ const (
 
 // parameters is a vector of weights, with the state of its Adam optimiser.
 type parameters struct {
-	value, gradient, mean, variance [signalCount]float64
+	value, gradient, mean, variance []float64
 	decay                           float64
 }
 
-// Fit learns the weights of the lessons' modes and stages, by the softmax loss
+var families = learned.Families() // by signal
+
+func newParameters(decay float64) *parameters {
+	n := len(families)
+	return &parameters{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n), decay}
+}
+
+// fitLinear learns the weights of the lessons' modes and stages, by the softmax loss
 // over answers. The signals of the families in without get no weight.
-func (m *Model) Fit(lessons []*Lesson, without ...string) {
+func fitLinear(model *learned.Model, lessons []*lesson, without ...string) {
 	shared, own, groups := map[string]*parameters{}, map[string]*parameters{}, map[string]string{}
 	for _, l := range lessons {
 		if own[l.column] == nil {
-			own[l.column], groups[l.column] = &parameters{decay: ownDecay}, l.group
-			shared[l.group] = &parameters{decay: sharedDecay}
+			own[l.column], groups[l.column] = newParameters(ownDecay), l.group
+			shared[l.group] = newParameters(sharedDecay)
 		}
 	}
-	if m.weights == nil {
-		m.weights = map[string]*[signalCount]float32{}
-	}
+	weights := map[string][]float32{}
 	combine := func() {
 		for column, p := range own {
-			m.weights[column] = new([signalCount]float32)
-			for s := range signalCount {
-				if !slices.Contains(without, signals[s].family) {
-					m.weights[column][s] = float32(shared[groups[column]].value[s] + p.value[s])
+			weights[column] = make([]float32, len(families))
+			model.Set(column, weights[column])
+			for s := range families {
+				if !slices.Contains(without, families[s]) {
+					weights[column][s] = float32(shared[groups[column]].value[s] + p.value[s])
 				}
 			}
 		}
@@ -89,7 +95,7 @@ func (m *Model) Fit(lessons []*Lesson, without ...string) {
 	for epoch := 1; epoch <= epochs; epoch++ {
 		combine()
 		for _, l := range lessons {
-			l.addGradient(m.weights[l.column], &own[l.column].gradient, &scratch)
+			l.addGradient(weights[l.column], own[l.column].gradient, &scratch)
 		}
 		for column, p := range own {
 			for s, g := range p.gradient {
@@ -107,7 +113,7 @@ func (m *Model) Fit(lessons []*Lesson, without ...string) {
 func (p *parameters) step(epoch int) {
 	const beta1, beta2 = 0.9, 0.99
 	rate := learningRate * min(1, 2*float64(epochs-epoch+1)/float64(epochs))
-	for s := range signalCount {
+	for s := range families {
 		g := p.gradient[s] + p.decay*p.value[s]
 		p.mean[s], p.variance[s] = beta1*p.mean[s]+(1-beta1)*g, beta2*p.variance[s]+(1-beta2)*g*g
 		mean, variance := p.mean[s]/(1-math.Pow(beta1, float64(epoch))), p.variance[s]/(1-math.Pow(beta2, float64(epoch)))
@@ -121,11 +127,11 @@ type gradientScratch struct {
 	best   []int
 }
 
-func (l *Lesson) addGradient(weights *[signalCount]float32, gradient *[signalCount]float64, scratch *gradientScratch) {
+func (l *lesson) addGradient(weights []float32, gradient []float64, scratch *gradientScratch) {
 	scores, best := scratch.scores[:0], scratch.best[:0]
 	for i := range l.rows {
 		var score float32
-		for s, value := range &l.rows[i] {
+		for s, value := range l.rows[i] {
 			score += weights[s] * value
 		}
 		if answer := l.answers[i]; answer == len(scores) {
@@ -156,7 +162,7 @@ func (l *Lesson) addGradient(weights *[signalCount]float32, gradient *[signalCou
 			pull = -wrong / (odds + wrong)
 		}
 		if pull *= l.weight / rights; math.Abs(pull) > 1e-5 {
-			for s, value := range &l.rows[best[answer]] {
+			for s, value := range l.rows[best[answer]] {
 				gradient[s] += pull * float64(value)
 			}
 		}

@@ -1,4 +1,4 @@
-package ranking
+package learned
 
 import (
 	"math"
@@ -15,14 +15,14 @@ import (
 type file struct {
 	*rerank.Candidate // any of them
 	nameParts         []string
-	roles             filekind.Kind // but for those that the query asks for
+	kinds             filekind.Kind // none if the query asks for that kind of file
 	values            values
 	frames            []query.Frame
 	shown             int // candidates ranked so far
 }
 
-var roleSignals = [...]struct {
-	role   filekind.Kind
+var kindSignals = [...]struct {
+	kind   filekind.Kind
 	signal int
 }{
 	{filekind.Test, testFile}, {filekind.Example, exampleFile}, {filekind.Document, documentFile},
@@ -44,8 +44,8 @@ func (r *reader) readFile(f *file) {
 	if stem := strings.TrimSuffix(name, extension); stem != "" {
 		name = stem
 	}
-	if f.roles = filekind.Of(f.Path); f.roles&r.query.Wants != 0 {
-		row[askedFor], f.roles = 1, 0
+	if f.kinds = filekind.Of(f.Path); f.kinds&r.query.Wants != 0 {
+		row[askedFor], f.kinds = 1, 0
 	}
 	row[headerFile] = flag(extension == ".h" || extension == ".hpp")
 	if packageFiles[name] {
@@ -86,7 +86,7 @@ func (r *reader) compareFiles(files []*file) {
 	var topName, topSource float32
 	namesakes := make(map[string]int, 2*len(files))
 	for _, f := range files {
-		if topName = max(topName, f.values[nameWords]); f.roles == 0 {
+		if topName = max(topName, f.values[nameWords]); f.kinds == 0 {
 			topSource = max(topSource, f.Evidence.Best.BM25)
 		}
 		for _, part := range f.nameParts {
@@ -94,16 +94,16 @@ func (r *reader) compareFiles(files []*file) {
 		}
 	}
 	// A test or a document is held back only as far as source code matches too.
-	rivalry := float32(1)
+	penalty := float32(1)
 	if r.top.BM25 > 0 {
-		rivalry = min(1, fullRivalry*topSource/r.top.BM25)
+		penalty = min(1, topSource/fullPenaltyShare/r.top.BM25)
 	}
 	for _, f := range files {
 		row := &f.values
-		for _, s := range roleSignals {
-			row[s.signal] = rivalry * flag(f.roles&s.role != 0)
+		for _, s := range kindSignals {
+			row[s.signal] = penalty * flag(f.kinds&s.kind != 0)
 		}
-		// Among FooHandler and BarHandler, it is Foo that tells.
+		// A part that many file names share counts less: Handler in FooHandler and BarHandler.
 		var covered, total float32
 		for _, part := range f.nameParts {
 			weight := 1 / float32(math.Sqrt(float64(namesakes[part])))
@@ -113,8 +113,8 @@ func (r *reader) compareFiles(files []*file) {
 	}
 }
 
-// fullRivalry is the inverse of the share of the best score from which source code is a full rival.
-const fullRivalry = 2
+// fullPenaltyShare is the share of the best score that source code needs for other files to be penalised in full.
+const fullPenaltyShare = 0.5
 
 func (r *reader) readMentions(f *file) {
 	// A bare file name is weaker evidence than one with its directory.

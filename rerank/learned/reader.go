@@ -1,4 +1,4 @@
-package ranking
+package learned
 
 import (
 	"math"
@@ -20,7 +20,7 @@ type reader struct {
 
 	// What the evidence is measured against.
 	top, topFile rerank.Match
-	background   float32 // the similarity of code that is beside the point
+	background   float32 // the similarity of an average file among the candidates
 	topRarity    float32
 	meanSize     float32
 	meanDepth    float32
@@ -78,7 +78,7 @@ func (r *reader) standout(similarity float32) float32 {
 	return max(-1, ratio(similarity-r.background, r.top.Similarity-r.background))
 }
 
-// definition is relative to the best, unless even that names something commonplace.
+// definition scales a value by the best one, or by half the top rarity if the best is a common name.
 func (r *reader) definition(value, top float32) float32 { return value / max(top, r.topRarity/2) }
 
 func (r *reader) read(i int, row *values) {

@@ -1,6 +1,4 @@
-// Package ranking scores candidates: it computes their signals, weighs them by
-// a linear model, and trains that model.
-package ranking
+package learned
 
 import (
 	"cmp"
@@ -37,12 +35,12 @@ func key(mode rerank.Mode, stage Stage, kind query.Kind) string {
 }
 
 //go:embed model.json
-var shipped []byte
+var builtinJSON []byte
 
-// Shipped returns the model that `bench train` last wrote.
-var Shipped = sync.OnceValue(func() *Model {
+// Builtin returns the model that `bench train` last wrote.
+var Builtin = sync.OnceValue(func() *Model {
 	m := &Model{}
-	if err := json.Unmarshal(shipped, m); err != nil {
+	if err := json.Unmarshal(builtinJSON, m); err != nil {
 		panic(err) // it is part of the program
 	}
 	return m
@@ -94,6 +92,25 @@ func (m *Model) MarshalJSON() ([]byte, error) {
 // sameFile is what a fragment loses for each better one of its file: an agent
 // that has seen a file once learns more from another.
 const sameFile = 3.0
+
+// Set replaces the weights of a column, as [Features] names it.
+func (m *Model) Set(column string, weights []float32) {
+	if m.weights == nil {
+		m.weights = map[string]*[signalCount]float32{}
+	}
+	m.weights[column] = (*[signalCount]float32)(weights)
+}
+
+// Features returns the signals of each candidate, and the model's column that weighs them.
+func Features(q rerank.Query, candidates []rerank.Candidate, stage Stage) (column string, rows [][]float32) {
+	r := newReader(q, candidates, stage)
+	for i := range candidates {
+		row := new(values)
+		r.read(i, row)
+		rows = append(rows, row[:])
+	}
+	return key(q.Mode, stage, r.query.Kind), rows
+}
 
 // Rerank implements [rerank.Reranker].
 func (m *Model) Rerank(ctx context.Context, q rerank.Query, candidates []rerank.Candidate) ([]rerank.Candidate, error) {

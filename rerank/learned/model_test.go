@@ -1,4 +1,4 @@
-package ranking
+package learned
 
 import (
 	"encoding/json"
@@ -40,7 +40,7 @@ func forRandomSearches(t *testing.T, check func(rank func([]rerank.Candidate) []
 	for _, mode := range allModes {
 		for _, text := range slices.Repeat(sampleTexts, 10) {
 			check(func(candidates []rerank.Candidate) []rerank.Candidate {
-				ranked, err := Shipped().Rerank(t.Context(), rerank.Query{Text: text, Mode: mode, Explain: true}, slices.Clone(candidates))
+				ranked, err := Builtin().Rerank(t.Context(), rerank.Query{Text: text, Mode: mode, Explain: true}, slices.Clone(candidates))
 				if err != nil || len(ranked) != len(candidates) {
 					t.Fatalf("%d of %d candidates, %v", len(ranked), len(candidates), err)
 				}
@@ -87,15 +87,15 @@ func TestOrderIgnoresScalesAndInputOrder(t *testing.T) {
 	})
 }
 
-func TestShippedModelIsComplete(t *testing.T) {
+func TestBuiltinModelIsComplete(t *testing.T) {
 	var stored storedModel
-	if err := json.Unmarshal(shipped, &stored); err != nil {
+	if err := json.Unmarshal(builtinJSON, &stored); err != nil {
 		t.Fatal(err)
 	}
 	for _, mode := range allModes {
 		for _, stage := range []Stage{Unread, Read} {
 			for _, kind := range []query.Kind{query.Prose, query.Identifier, query.Report} {
-				if weights := Shipped().weights[key(mode, stage, kind)]; weights == nil || slices.Max(weights[:]) <= 0 {
+				if weights := Builtin().weights[key(mode, stage, kind)]; weights == nil || slices.Max(weights[:]) <= 0 {
 					t.Errorf("no weights for %s", key(mode, stage, kind))
 				}
 			}
@@ -115,35 +115,8 @@ func TestShippedModelIsComplete(t *testing.T) {
 	}
 }
 
-func TestTrainingLearnsAPlantedSignal(t *testing.T) {
-	random, q := rand.New(rand.NewPCG(3, 4)), rerank.Query{Text: sampleTexts[0]}
-	const planted = "docs/retry.md" // whatever its evidence
-	var lessons []*Lesson
-	for range 40 {
-		lessons = append(lessons, Example{Query: q, Candidates: randomCandidates(random), Weight: 1, Answer: func(c *rerank.Candidate) (string, bool) {
-			return c.Path, c.Path == planted
-		}}.Lesson(Read))
-	}
-	var trained, stored, ablated Model
-	trained.Fit(lessons)
-	data, err := json.Marshal(&trained)
-	if err != nil || json.Unmarshal(data, &stored) != nil {
-		t.Fatalf("the model is not read back: %v", err)
-	}
-	for range 20 {
-		if first := stored.order(q, randomCandidates(random), Read)[0]; first.Path != planted {
-			t.Fatalf("%s comes first", first.Path)
-		}
-	}
-	ablated.Fit(lessons, roleFamily)
-	column := key(q.Mode, Read, query.Prose)
-	if with, without := stored.weights[column][documentFile], ablated.weights[column][documentFile]; with <= 0 || without != 0 {
-		t.Errorf("being a document weighs %v, and %v with its family left out", with, without)
-	}
-	if (Example{Query: q, Candidates: randomCandidates(random), Answer: func(*rerank.Candidate) (string, bool) { return "", false }}).Lesson(Read) != nil {
-		t.Error("an example with no right answer is a lesson")
-	}
-	if json.Unmarshal([]byte(`{"version":99}`), &stored) == nil {
+func TestAModelOfAnotherVersionIsRefused(t *testing.T) {
+	if json.Unmarshal([]byte(`{"version":99}`), new(Model)) == nil {
 		t.Error("a model of another version is read")
 	}
 }
@@ -155,7 +128,7 @@ func TestShortlistHoldsEnoughFiles(t *testing.T) {
 		candidates = append(candidates, rerank.Candidate{Path: fmt.Sprint(i/50, ".go"), Position: i % 50, Evidence: rerank.Evidence{Match: match, File: match, Best: match}})
 	}
 	files := map[string]bool{}
-	short := Shipped().Shortlist(rerank.Query{Text: sampleTexts[0]}, candidates, 10, true)
+	short := Builtin().Shortlist(rerank.Query{Text: sampleTexts[0]}, candidates, 10, true)
 	for _, c := range short {
 		files[c.Path] = true
 	}

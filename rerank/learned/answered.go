@@ -1,4 +1,4 @@
-package ranking
+package learned
 
 import (
 	"math/bits"

@@ -1,6 +1,4 @@
-package ranking
-
-import "slices"
+package learned
 
 // The signals. Each lies between about 0 and 1, and none depends on the scale
 // of a model's similarities or on the size of the corpus.
@@ -169,13 +167,11 @@ var signals = [signalCount]struct{ name, family string }{
 	symbolSoft:       {"near symbol", softFamily},
 }
 
-// Families lists the families of signals.
+// Families returns the family of each signal.
 func Families() []string {
-	var families []string
-	for _, s := range signals {
-		if !slices.Contains(families, s.family) {
-			families = append(families, s.family)
-		}
+	families := make([]string, signalCount)
+	for i, s := range signals {
+		families[i] = s.family
 	}
 	return families
 }
