@@ -1,7 +1,7 @@
 // The vendors' SDKs take minutes to compile, and nothing here is concurrent.
 //go:build !race
 
-package adapter_test
+package conformance
 
 import (
 	"context"
