@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 )
 
 // longestWait is how long a search waits for earlier saves to be synced.

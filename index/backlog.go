@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/events"
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 )
 
 // mostPaths is the number of changed paths from which one walk of the tree is cheaper.

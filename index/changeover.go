@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 )
 
 // modelOf names an embedder as an index does.

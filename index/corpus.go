@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/index/internal/ingest"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/names"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/scan"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/search/filter"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -81,11 +82,13 @@ func (c *corpus) Holders(ctx context.Context, q retrieve.Query, name string, def
 	if err != nil {
 		return nil, err
 	}
-	snapshots := make([]*snapshot.Snapshot, len(c.views))
+	snapshots := make([]scan.View, len(c.views))
 	for i, v := range c.views {
-		if snapshots[i], err = c.withLeftOut(ctx, v, q, f, name); err != nil {
+		snap, err := c.withLeftOut(ctx, v, q, f, name)
+		if err != nil {
 			return nil, err
 		}
+		snapshots[i] = scanView(snap)
 	}
 	return filesOf(names.Holders(snapshots, f, name, defined)), nil
 }
@@ -112,7 +115,7 @@ func (c *corpus) Locate(ctx context.Context, name string) (found retrieve.Listin
 		if err != nil {
 			return found, err
 		}
-		files, single := names.At(snap, path)
+		files, single := names.At(scanView(snap), path)
 		switch {
 		case len(files) == 0:
 			why = cmp.Or(whyLeftOut(snap.Manifest, path), "nothing is indexed there; check the path, which is relative to the repository's root")

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
 	"github.com/codeindex-go/indexer/internal/models"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/export"
 	"github.com/codeindex-go/indexer/index/internal/ingest"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/ingest"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/model/linger"
 	"github.com/codeindex-go/indexer/retrieve"
 )

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 )
 
 // ErrNoIndex is returned for a directory that has no index to forget.

@@ -13,10 +13,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/index/internal/roots"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/roots"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/retrieve"
 )

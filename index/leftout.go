@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/codeindex-go/indexer/index/internal/ingest"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/internal/search/filter"
@@ -86,7 +86,7 @@ func (c *corpus) withLeftOut(ctx context.Context, v *view, q retrieve.Query, f *
 			continue
 		}
 		closed = closed || file.Skip == walk.SkipLinkedFile
-		lacking := closed || isTable(file) || text.IsOversized(file.Skip) || file.Skip == "binary content"
+		lacking := closed || isTable(file) || text.IsOversized(file.Skip) || file.Skip == text.SkipBinary
 		switch {
 		case !lacking || !text.IsSource(file.Path) || !f.Admits(file.Path, languageOf(file)):
 		case closed:

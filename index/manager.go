@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/index/internal/roots"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/roots"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 

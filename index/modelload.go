@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 )
 
 // modelLock is held by one of those who load a model. It excludes nobody: the

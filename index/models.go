@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/models"
 )

@@ -1,7 +1,7 @@
 package index
 
 import (
-	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/search/filter"
 )
 

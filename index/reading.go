@@ -10,7 +10,7 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -70,6 +70,9 @@ func (e *engine) read(ctx context.Context, indexes []*Index, buffers map[string]
 		if err != nil {
 			r.warnings = append(r.warnings, fmt.Sprintf("%s was not searched: %v", ix.root, ix.explain(err)))
 			continue
+		}
+		if ix.watcher.Load() == nil {
+			_, _ = ix.loadRules() // for whether links are followed
 		}
 		r.views = append(r.views, &view{ix: ix, published: snap, snap: snap.Retain(), overrides: map[string][]byte{}, lag: lags[i], room: fullAllowance()})
 		if warning := ix.incompleteness(snap); warning != "" {

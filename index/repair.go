@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 )
 
 // begin finds the version that the sync starts from, and returns it as it was published.

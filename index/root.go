@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/codeindex-go/indexer/index/internal/roots"
+	"github.com/codeindex-go/indexer/index/internal/store/roots"
 )
 
 func canonicalRoot(dir string) (string, error) {

@@ -6,8 +6,9 @@ import (
 	"fmt"
 
 	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/scan"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/internal/search/query"
@@ -42,9 +43,9 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 			}
 		}
 	}
-	snapshots := make([]*snapshot.Snapshot, len(s.members))
+	snapshots := make([]scan.View, len(s.members))
 	for i, v := range s.members {
-		snapshots[i] = v.snap
+		snapshots[i] = scanView(v.snap)
 	}
 	scanned, err := scan.Run(ctx, snapshots, request)
 	if err != nil {
@@ -80,4 +81,8 @@ func (s *source) embed(ctx context.Context, text string) (vector []float32, word
 		}
 	}
 	return vector, word, err
+}
+
+func scanView(snap *snapshot.Snapshot) scan.View {
+	return scan.View{Snapshot: snap, Tree: ingest.Tree(snap.Root).WithBuffers(snap.Texts)}
 }

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/retrieve"
 )

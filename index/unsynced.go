@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/codeindex-go/indexer/index/internal/ingest"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/merkle"
 )

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/events"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/index/internal/roots"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/roots"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/codeindex-go/indexer/index/internal/pool"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/bitmap"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )

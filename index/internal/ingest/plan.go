@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/codeindex-go/indexer/index/internal/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 )

@@ -10,9 +10,9 @@ import (
 
 	"github.com/codeindex-go/indexer/chunker"
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
 	"github.com/codeindex-go/indexer/index/internal/quarantine"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"

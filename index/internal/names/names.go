@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/index/internal/scan"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/postings"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/filekind"
@@ -20,7 +20,7 @@ import (
 
 // File is an indexed file of a snapshot. It meets retrieve.File.
 type File struct {
-	Snapshot *snapshot.Snapshot
+	Snapshot scan.View
 	ID       int
 
 	segment           *segment.Segment
@@ -30,7 +30,7 @@ type File struct {
 	ref               *scan.FileRef
 }
 
-func newFile(snap *snapshot.Snapshot, id int, seg *segment.Segment, entry int) *File {
+func newFile(snap scan.View, id int, seg *segment.Segment, entry int) *File {
 	f := &File{Snapshot: snap, ID: id, segment: seg, entry: entry}
 	f.first, f.end = seg.RowsOf(entry)
 	return f
@@ -65,7 +65,7 @@ func (f *File) Span(first, end int) rerank.Candidate {
 }
 
 // At returns the indexed file at a path, or else those below it.
-func At(snap *snapshot.Snapshot, path string) (files []*File, single bool) {
+func At(snap scan.View, path string) (files []*File, single bool) {
 	add := func(id int) {
 		if file := snap.File(id); file.Indexed() {
 			files = append(files, newFile(snap, id, snap.Part(file.Segment).Segment, file.Entry))
@@ -82,7 +82,7 @@ func At(snap *snapshot.Snapshot, path string) (files []*File, single bool) {
 }
 
 // Holders returns the files that may hold a bare name, or with defined those that may define it: source code first, then by path.
-func Holders(snapshots []*snapshot.Snapshot, f *filter.Filter, name string, defined bool) (files []*File) {
+func Holders(snapshots []scan.View, f *filter.Filter, name string, defined bool) (files []*File) {
 	spelling, ok := symbols.Spelling(name)
 	if !ok && !defined {
 		return nil

@@ -5,7 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/scan"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/postings"
 	"github.com/codeindex-go/indexer/internal/search/symbols"
 	"github.com/codeindex-go/indexer/internal/search/terms"
@@ -20,7 +21,7 @@ const (
 )
 
 // RoughUsage goes by the size of each name's postings.
-func RoughUsage(snap *snapshot.Snapshot, names []string) []retrieve.Usage {
+func RoughUsage(snap scan.View, names []string) []retrieve.Usage {
 	usage := make([]retrieve.Usage, len(names))
 	for i, name := range names {
 		term, _ := symbols.Spelling(name)
@@ -32,7 +33,7 @@ func RoughUsage(snap *snapshot.Snapshot, names []string) []retrieve.Usage {
 }
 
 // Usage estimates how many files use each name that some files define. read returns a file's text, or nil if it has changed.
-func Usage(snap *snapshot.Snapshot, files []int, names []string, read func(file int) []byte) []retrieve.Usage {
+func Usage(snap scan.View, files []int, names []string, read func(file int) []byte) []retrieve.Usage {
 	c, usage := newCounter(snap, files, names, read), make([]retrieve.Usage, len(names))
 	for i, name := range names {
 		usage[i] = c.usage(name)
@@ -44,7 +45,7 @@ func Usage(snap *snapshot.Snapshot, files []int, names []string, read func(file 
 // comments, so to them every "All rights reserved" uses Reserve; a sample of
 // the files shows what share of such mentions is real.
 type counter struct {
-	snap            *snapshot.Snapshot
+	snap            scan.View
 	scopes          []snapshot.Scope
 	mapped, sampled map[content]bool
 	written         map[string]float64 // sampled files whose code has exactly this name
@@ -58,7 +59,7 @@ type content struct {
 	entry int
 }
 
-func newCounter(snap *snapshot.Snapshot, files []int, names []string, read func(file int) []byte) *counter {
+func newCounter(snap scan.View, files []int, names []string, read func(file int) []byte) *counter {
 	c := &counter{
 		snap: snap, scopes: snap.Scopes(nil), mapped: map[content]bool{}, sampled: map[content]bool{},
 		written: map[string]float64{}, known: map[string]retrieve.Usage{},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/search/bm25"
@@ -82,7 +81,7 @@ func (e *examiner) examine(file *chosenFile) error {
 }
 
 // Candidate describes a fragment of a snapshot's file, with no evidence yet.
-func Candidate(snap *snapshot.Snapshot, id int, file *FileRef, fragment segment.Fragment, hash uint64) rerank.Candidate {
+func Candidate(snap View, id int, file *FileRef, fragment segment.Fragment, hash uint64) rerank.Candidate {
 	return rerank.Candidate{
 		Repo: snap.Root, Path: snap.Path(id), Language: snap.Language(id),
 		Symbol: fragment.Symbol, Kind: fragment.Kind, StartLine: fragment.StartLine, EndLine: fragment.EndLine,

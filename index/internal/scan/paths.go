@@ -6,7 +6,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/postings"
 	"github.com/codeindex-go/indexer/internal/search/bm25"
 	"github.com/codeindex-go/indexer/internal/search/query"
@@ -68,7 +67,7 @@ func (s *scan) scoreMention(snapshotIndex int, stem string, best *top) {
 	}
 }
 
-func (s *scan) offerFile(snap *snapshot.Snapshot, best *top, item scored) {
+func (s *scan) offerFile(snap View, best *top, item scored) {
 	if file := snap.Path(item.number); best.wants(item.score) && s.Filter.Admits(file, snap.Language(item.number)) {
 		item.tie = uint64(bm25.PathCost(file))<<32 | xxh3.HashString(file)>>32
 		best.add(item)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codeindex-go/indexer/index/internal/ingest"
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/merkle"
@@ -55,34 +55,30 @@ type FileRef struct {
 	Stat       walk.Stat
 	Racy       bool
 	Hash       merkle.Hash
-	Text       []byte // decoded, once it is in memory
+
+	tree *tree.Tree
 }
 
-// NewFileRef describes a file of a snapshot.
-func NewFileRef(snap *snapshot.Snapshot, id int) *FileRef {
-	file := snap.File(id)
-	ref := &FileRef{Root: snap.Root, Path: file.Path, Stat: file.Stat, Racy: file.Racy, Hash: file.Hash}
-	if text, ok := snap.Texts[file.Path]; ok {
-		if ref.Text = text; text == nil {
-			ref.Text = []byte{}
-		}
-	}
-	return ref
+// View is a version of an index, and the tree that has the text of its files.
+type View struct {
+	*snapshot.Snapshot
+	Tree *tree.Tree
 }
 
-func (f *FileRef) text() ([]byte, bool) {
-	if f.Text != nil {
-		return f.Text, true
-	}
-	return ingest.Text(f.Root, f.Path, f.Stat.Size, f.Hash)
+// NewFileRef describes a file of a view.
+func NewFileRef(view View, id int) *FileRef {
+	file := view.File(id)
+	return &FileRef{Root: view.Root, Path: file.Path, Stat: file.Stat, Racy: file.Racy, Hash: file.Hash, tree: view.Tree}
 }
+
+func (f *FileRef) text() ([]byte, bool) { return f.tree.Text(f.Path, f.Stat.Size, f.Hash) }
 
 // Reader loads candidates, for one goroutine. The zero value is ready.
 type Reader struct{ buf []byte }
 
 // Read fills in the text of one file's candidates, if the file is as it was indexed.
 func (r *Reader) Read(file *FileRef, wanted []*rerank.Candidate) bool {
-	if file.Text == nil && !file.Racy && r.readRanges(file, wanted) {
+	if _, unsaved := file.tree.Buffer(file.Path); !unsaved && !file.Racy && r.readRanges(file, wanted) {
 		return true
 	}
 	src, ok := file.text()
@@ -95,7 +91,7 @@ func (r *Reader) Read(file *FileRef, wanted []*rerank.Candidate) bool {
 // readRanges reads only the fragments. That takes a file that needs no
 // decoding, and an unchanged Stat to vouch for the lines above them.
 func (r *Reader) readRanges(file *FileRef, wanted []*rerank.Candidate) bool {
-	source, err := ingest.Open(file.Root, file.Path)
+	source, err := file.tree.Open(file.Path)
 	if err != nil {
 		return false
 	}

@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/codeindex-go/indexer/index/internal/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/internal/search/bm25"
 	"github.com/codeindex-go/indexer/internal/search/filter"
@@ -47,7 +47,7 @@ const parallelRows = 40_000
 
 type scan struct {
 	Request
-	snapshots []*snapshot.Snapshot
+	snapshots []View
 	parts     []*part
 	corpus    bm25.Corpus
 	bm25.Weights
@@ -57,11 +57,11 @@ type part struct {
 	*snapshot.Part
 	*snapshot.Scope
 	*matches
-	snapshot *snapshot.Snapshot
+	snapshot View
 }
 
 // Run scans several snapshots as one corpus. They must share their model.
-func Run(ctx context.Context, snapshots []*snapshot.Snapshot, request Request) (found Found, err error) {
+func Run(ctx context.Context, snapshots []View, request Request) (found Found, err error) {
 	defer blockfile.Guard(&err)()
 	s := &scan{Request: request, snapshots: snapshots}
 	defer s.releaseMatches()

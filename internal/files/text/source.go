@@ -8,7 +8,7 @@ import (
 
 // Reasons for leaving a file out by its content.
 const (
-	skipBinary     = "binary content"
+	SkipBinary     = "binary content"
 	skipMinified   = "minified content"
 	skipPrivateKey = "secret: private key"
 )
@@ -28,7 +28,7 @@ func Source(path string, raw []byte, maxSize int64) (src []byte, skip string) {
 		src = toUTF8(raw)
 	}
 	if isBinary(src, converted) {
-		return nil, skipBinary
+		return nil, SkipBinary
 	}
 	src = normalize(src)
 	switch {

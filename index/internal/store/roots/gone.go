@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 )
 
 // WatchLock follows a root's ID in the name of a lock that its watchers share.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/codeindex-go/indexer/index/internal/manifest"
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/format/bitmap"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/internal/format/segment"

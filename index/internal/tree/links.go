@@ -1,32 +1,16 @@
-package ingest
+package tree
 
 import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
-// followedRoots is the set of roots whose links [Open] follows.
-var followedRoots sync.Map
-
-// FollowLinks sets whether [Open] follows the links that lead out of root, in this process.
-func FollowLinks(root string, follow bool) {
-	if follow {
-		followedRoots.LoadOrStore(root, struct{}{})
-	} else {
-		followedRoots.Delete(root)
-	}
-}
-
 // linkTarget returns where path leads, if that may be read. The link may have changed since the walk judged it.
 func linkTarget(root, path string) (target string, ok bool) {
-	if _, follow := followedRoots.Load(root); !follow {
-		return "", false
-	}
 	target, err := filepath.EvalSymlinks(join(root, path))
 	if err != nil {
 		return "", false

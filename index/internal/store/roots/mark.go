@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/codeindex-go/indexer/index/internal/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 

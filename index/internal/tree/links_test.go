@@ -1,6 +1,6 @@
 //go:build unix
 
-package ingest_test
+package tree_test
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/codeindex-go/indexer/index/internal/ingest"
+	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
@@ -26,9 +26,10 @@ func TestOpenGoesThroughLinksOnlyWhereTheyAreFollowed(t *testing.T) {
 	); err != nil {
 		t.Fatal(err)
 	}
+	follow := false
 	expect := func(root, path string, want error) {
 		t.Helper()
-		source, err := ingest.Open(root, path)
+		source, err := (&tree.Tree{Root: root, FollowLinks: follow}).Open(path)
 		if err == nil {
 			source.Done()
 		}
@@ -38,7 +39,7 @@ func TestOpenGoesThroughLinksOnlyWhereTheyAreFollowed(t *testing.T) {
 	}
 	root := filepath.Join(top, "root")
 	for _, outside := range []error{nil, text.ErrNotRegular} {
-		ingest.FollowLinks(root, outside == nil)
+		follow = outside == nil
 		for path, want := range map[string]error{
 			"real/a": nil, "real/b": os.ErrNotExist, "dir/deep/a": outside, "file": outside, "key": text.ErrNotRegular, "alias/a": text.ErrNotRegular,
 		} {
