@@ -57,7 +57,7 @@ func (t toolbox) run(ctx context.Context, args runArgs) (string, error) {
 			return nil, fmt.Errorf("the command did not start: %w", err)
 		}
 		endLeftovers(command.Process)
-		text := output.text(func(text string) string { return maskOutput(text, withheld) })
+		text := output.text(withheld)
 		return struct {
 			located
 			ExitCode int    `json:"exit_code"`
@@ -66,40 +66,4 @@ func (t toolbox) run(ctx context.Context, args runArgs) (string, error) {
 			Output   string `json:"output"`
 		}{where, command.ProcessState.ExitCode(), limited.Err() != nil && !command.ProcessState.Success(), secrets.HasMask(text), text}, ctx.Err()
 	})
-}
-
-// maskMargin is how far past a cut the output is looked at, so that a key that the cut divides is still known as one.
-const maskMargin = 16 << 10
-
-// headAndTail keeps the first and last bytes of what is written, in bounded memory.
-type headAndTail struct {
-	half       int
-	head, tail []byte
-	total      int64
-}
-
-func (h *headAndTail) Write(p []byte) (int, error) {
-	h.total += int64(len(p))
-	room := h.half + maskMargin
-	taken := min(room-len(h.head), len(p))
-	h.head, h.tail = append(h.head, p[:taken]...), append(h.tail, p[taken:]...)
-	if len(h.tail) > 2*room {
-		h.tail = append(h.tail[:0], h.tail[len(h.tail)-room:]...)
-	}
-	return len(p), nil
-}
-
-// text returns what is kept, masked before it is cut.
-func (h *headAndTail) text(mask func(string) string) string {
-	cut := h.total - int64(len(h.head)+len(h.tail))
-	separator := ""
-	if cut > 0 {
-		separator = "\n"
-	}
-	text := mask(string(h.head) + separator + string(h.tail))
-	if over := len(text) - len(separator) - 2*h.half; over > 0 || cut > 0 {
-		keep := min(h.half, len(text)/2)
-		text = fmt.Sprintf("%s\n[%d bytes are cut]\n%s", text[:keep], cut+int64(max(over, 0)), text[len(text)-keep:])
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
 }

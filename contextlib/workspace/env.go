@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
-	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
 // environment returns this process's variables without those that hold secrets, and the values of those.
@@ -34,12 +33,4 @@ func isSecretVariable(name string) bool {
 		}
 	}
 	return strings.Contains(name, "SECRET") || strings.Contains(name, "PASSWORD") || strings.Contains(name, "_API_KEY")
-}
-
-// maskOutput also masks the withheld values, which a command can still read from a profile or from /proc.
-func maskOutput(output string, withheld []string) string {
-	for _, value := range withheld {
-		output = strings.ReplaceAll(output, value, secrets.Marker)
-	}
-	return mask.Text(output)
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
 	"github.com/codeindex-go/indexer/index"
+	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -102,13 +103,14 @@ func (c *contextCommand) run(command *cobra.Command, args []string) error {
 	start, ctx, query := time.Now(), command.Context(), strings.Join(args, " ")
 	if query == "-" {
 		const longest = 16 << 20 // more than any model's window holds
-		text, err := io.ReadAll(io.LimitReader(c.stdin, longest+1))
-		if query = string(text); err != nil {
+		raw, err := io.ReadAll(io.LimitReader(c.stdin, longest+1))
+		if err != nil {
 			return err
 		}
-		if len(text) > longest {
+		if len(raw) > longest {
 			return usagef("the query is over %s; shorten it", render.Bytes(longest))
 		}
+		query = string(text.Decode(raw))
 	}
 	if strings.TrimSpace(query) == "" {
 		return usagef("the query is empty; ask something")
