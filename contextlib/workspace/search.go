@@ -45,17 +45,33 @@ func (f *found) add(match string) error {
 // walk visits the regular files at or below a place that match glob. It follows no link.
 // A name is for place.Dir, and shown is what another tool would take.
 func (f *found) walk(ctx context.Context, place Place, glob string, hidden bool, visit func(name, shown string) error) error {
-	forms, err := filter.ParseGlob(strings.TrimPrefix(glob, "./"))
+	top := filepath.ToSlash(place.Name)
+	// A name that exists, such as app/[slug], is meant literally.
+	resolved := filter.Resolve([]string{strings.TrimPrefix(glob, "./")}, func(probe filter.Probe) bool {
+		exists := probe.OnDisk(place.Path)
+		_ = new(found).walk(ctx, place, "", hidden, func(name, _ string) error {
+			exists = exists || probe.Matches(strings.TrimPrefix(name, top+"/"))
+			if exists {
+				return fs.SkipAll
+			}
+			return nil
+		})
+		return exists
+	})[0]
+	anyDepth := !strings.Contains(glob, "/")
+	if anyDepth {
+		resolved = strings.TrimSuffix(resolved, "/**")
+	}
+	forms, err := filter.ParseGlob(resolved)
 	if err != nil {
 		return err
 	}
 	matches := func(name string) bool {
-		if !strings.Contains(glob, "/") {
+		if anyDepth {
 			name = path.Base(name)
 		}
 		return glob == "" || forms.Matches(name)
 	}
-	top := filepath.ToSlash(place.Name)
 	return fs.WalkDir(place.Dir.FS(), top, func(name string, e fs.DirEntry, err error) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
