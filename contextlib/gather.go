@@ -53,9 +53,6 @@ func (g *gathering) locate(ctx context.Context) {
 		}
 	}
 	g.root = cmp.Or(g.git.Root, g.indexedRoot(), g.dir)
-	if scope, ok := workspace.ScopeIn(g.config.Providers); ok && g.view != nil {
-		g.view = g.view.Within(scope)
-	}
 }
 
 // withInstructions tells the workspace which files steer this session, so that a write to one needs approval.
@@ -87,32 +84,65 @@ func (g *gathering) indexedRoot() string {
 	return g.view.Root()
 }
 
+// code is what the index adds to a request.
+type code struct {
+	codebases, fragments entry.List
+	warnings             []chat.Warning
+}
+
+// findCode lists the codebases and searches them, within a workspace's scope unless that is zero.
+func (g *gathering) findCode(ctx context.Context, scope workspace.Scope) (found code) {
+	view := g.view
+	if view == nil {
+		return found
+	}
+	if scope.Root != "" {
+		view = view.Within(scope)
+	}
+	found.codebases = view.Codebases()
+	if text := searchText(g.query); text != "" {
+		found.fragments, found.warnings = view.Retrieve(ctx, text, g.config.FragmentTokens)
+	}
+	return found
+}
+
 func (g *gathering) request(ctx context.Context, additional entry.List) (*builder.Request, error) {
 	g.locate(ctx)
+	providers := g.providers()
+	scope, _ := workspace.ScopeIn(providers)
 	// The search and the scan for rule files take about as long as each other.
 	var search sync.WaitGroup
-	var fragments entry.List
-	var searchWarnings []chat.Warning
-	if text := searchText(g.query); g.view != nil && text != "" {
-		search.Go(func() { fragments, searchWarnings = g.view.Retrieve(ctx, text, g.config.FragmentTokens) })
-	}
-	entries := slices.Concat(g.pendingLayer(ctx), g.requestLayer(ctx), g.load(additional.Values()))
+	var found code
+	search.Go(func() { found = g.findCode(ctx, scope) })
+	before := slices.Concat(g.pendingLayer(ctx), g.timeAndSystem(ctx))
+	after := slices.Concat(g.changedSkills(), g.load(additional.Values()))
+	after = append(after, g.reloaded(slices.Concat(before, after))...)
 	search.Wait()
-	entries = slices.Concat(entries, g.reloaded(entries), fragments)
+	// A workspace inside a wrapper is known only once the providers have run, and then the search is repeated.
+	revise := func(contributions []chat.Contribution) entry.List {
+		var all chat.Chain
+		for i, got := range contributions {
+			all = append(all, providers[i], got.Workspace)
+		}
+		if actual, _ := workspace.ScopeIn(all); actual != scope {
+			found = g.findCode(ctx, actual)
+		}
+		return slices.Concat(before, found.codebases, after, found.fragments)
+	}
 
 	memory := g.currentMemory()
 	g.stamp(&g.history, memory)
-	request, err := builder.Build(g.withInstructions(ctx),
+	request, err := builder.Build(context.WithValue(g.withInstructions(ctx), ctxkey.ReviseEntries{}, revise),
 		builder.State{
 			SystemPrompt: g.config.SystemPrompt, AgentRules: g.config.AgentRules, Memory: memory,
-			Conversation: g.history, Task: g.query, Entries: entries, Providers: g.providers(),
+			Conversation: g.history, Task: g.query, Entries: slices.Concat(before, after), Providers: providers,
 		},
 		builder.Options{Flags: g.flags, MaxTokens: g.config.MaxTokens, CountTokens: g.config.CountTokens, Summarize: g.config.Summarize})
 	if err != nil {
 		return nil, err
 	}
 	seen := map[chat.Warning]bool{}
-	request.Warnings = slices.DeleteFunc(slices.Concat(g.warnings, searchWarnings, request.Warnings), func(w chat.Warning) bool {
+	request.Warnings = slices.DeleteFunc(slices.Concat(g.warnings, found.warnings, request.Warnings), func(w chat.Warning) bool {
 		repeated := seen[w]
 		seen[w] = true
 		return repeated
@@ -159,22 +189,25 @@ func hasBlock(list entry.List, e entry.Entry) bool {
 	})
 }
 
-func (g *gathering) requestLayer(ctx context.Context) entry.List {
+func (g *gathering) timeAndSystem(ctx context.Context) entry.List {
 	environment := g.config.Environment
 	if environment == nil {
 		if environment = new(host.Describe(ctx)); ctx.Err() == nil {
 			g.config.Environment = environment // it takes a process to find
 		}
 	}
-	list := entry.List{entry.CurrentTime{Time: g.config.Now().Round(0)}, *environment}
-	if g.view != nil {
-		list = append(list, g.view.Codebases()...)
-	}
+	return entry.List{entry.CurrentTime{Time: g.config.Now().Round(0)}, *environment}
+}
+
+// changedSkills returns a Skills entry if the list differs from the one that was sent last.
+func (g *gathering) changedSkills() entry.List {
 	found, warnings := g.findSkills()
-	if g.flags.Has(feature.ListSkills) {
-		if g.warnings = append(g.warnings, warnings...); !slices.Equal(found, g.history.Skills) {
-			list = append(list, entry.Skills{Skills: append([]entry.Skill{}, found...)})
-		}
+	if !g.flags.Has(feature.ListSkills) {
+		return nil
 	}
-	return list
+	g.warnings = append(g.warnings, warnings...)
+	if slices.Equal(found, g.history.Skills) {
+		return nil
+	}
+	return entry.List{entry.Skills{Skills: append([]entry.Skill{}, found...)}}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 	"github.com/codeindex-go/indexer/internal/search/tokens"
 )
 
@@ -112,7 +113,9 @@ func Build(ctx context.Context, state State, options Options) (*Request, error) 
 		state.Memory = state.Conversation.Memory
 	}
 	b := &build{Options: options, state: state, refused: map[int]bool{}}
-	if err := b.collect(ctx); err != nil {
+	revise, _ := ctx.Value(ctxkey.ReviseEntries{}).(func([]chat.Contribution) entry.List)
+	ctx = context.WithValue(ctx, ctxkey.ReviseEntries{}, nil) // a provider or summarizer may build a request of its own
+	if err := b.collect(ctx, revise); err != nil {
 		return nil, err
 	}
 	system := b.systemMessage()

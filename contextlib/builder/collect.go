@@ -15,14 +15,11 @@ import (
 )
 
 // collect runs the providers, and lays out the system message's sections and the items.
-func (b *build) collect(ctx context.Context) error {
+func (b *build) collect(ctx context.Context, revise func([]chat.Contribution) entry.List) error {
 	conversation := &b.state.Conversation
-	for i, e := range b.state.Entries {
-		b.state.Entries[i], _ = mask.Entry(e)
+	for _, e := range b.state.Entries {
 		if list, ok := e.(entry.Skills); ok && b.Flags.Has(feature.ListSkills) {
 			conversation.Skills = list.Skills
-		} else if ok {
-			b.refused[i] = true
 		}
 	}
 	masked := maskMessages(conversation.Messages)
@@ -33,6 +30,15 @@ func (b *build) collect(ctx context.Context) error {
 	}
 	for _, got := range contributions {
 		b.tools, b.warnings = append(b.tools, got.Tools...), append(b.warnings, got.Warnings...)
+	}
+	if revise != nil {
+		b.state.Entries = revise(contributions)
+	}
+	for i, e := range b.state.Entries {
+		b.state.Entries[i], _ = mask.Entry(e)
+		if _, isSkills := e.(entry.Skills); isSkills && !b.Flags.Has(feature.ListSkills) {
+			b.refused[i] = true
+		}
 	}
 	b.collectSections(contributions)
 

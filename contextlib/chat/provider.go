@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 )
 
 // Provider adds to a request before each call of the model.
@@ -23,7 +25,7 @@ type Turn struct {
 	Flags feature.Flags
 	// Conversation is never nil. A provider may write to its Values, and only read the rest.
 	Conversation *Conversation
-	// Providers is the chain that is running.
+	// Providers is the chain that is running. A provider that was found to wrap a workspace is followed by that workspace.
 	Providers Chain
 }
 
@@ -37,6 +39,9 @@ type Contribution struct {
 	// ReplaceHistory puts Messages in place of the history.
 	ReplaceHistory bool
 	Warnings       []Warning
+	// Workspace is the workspace provider that contributed, whose policy the code tools and retrieval follow too.
+	// A wrapper need not copy it, if it passes its context on to the workspace.
+	Workspace Provider
 }
 
 // Chain is providers that run in order.
@@ -50,15 +55,49 @@ func (c Chain) Run(ctx context.Context, turn Turn) ([]Contribution, error) {
 		turn.Conversation = &Conversation{}
 	}
 	turn.Providers = c
-	all, owners := make([]Contribution, len(c)), map[string]string{}
+	all := make([]Contribution, len(c))
 	for i, provider := range c {
-		got, err := provider.Provide(ctx, turn)
+		all[i] = provide(ctx, provider, turn)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		if err != nil {
-			got = Contribution{Warnings: []Warning{{AboutProvider, provider.Name(), fmt.Sprintf("the provider failed and is left out: %v", err)}}}
+		if all[i].ReplaceHistory {
+			turn.Conversation.Messages = slices.Clone(all[i].Messages)
 		}
+		if wrapped := all[i].Workspace; wrapped != nil && wrapped != provider {
+			done := len(turn.Providers) - len(c[i+1:])
+			turn.Providers = slices.Concat(turn.Providers[:done], Chain{wrapped}, c[i+1:])
+			for j, earlier := range c[:i] {
+				if earlier.Kind() == "codebase" { // it made its tools without knowing the scope
+					all[j] = provide(ctx, earlier, turn)
+				}
+			}
+		}
+	}
+	c.dropRepeatedTools(all)
+	return all, ctx.Err()
+}
+
+// provide runs one provider, and notes the first workspace that runs inside it.
+func provide(ctx context.Context, provider Provider, turn Turn) Contribution {
+	var found atomic.Pointer[Provider]
+	got, err := provider.Provide(context.WithValue(ctx, ctxkey.Workspace{}, func(p Provider) { found.CompareAndSwap(nil, &p) }), turn)
+	if err != nil {
+		got = Contribution{Warnings: []Warning{{AboutProvider, provider.Name(), fmt.Sprintf("the provider failed and is left out: %v", err)}}}
+	}
+	if first := found.Load(); first != nil {
+		got.Workspace = *first
+	}
+	if report, nested := ctx.Value(ctxkey.Workspace{}).(func(Provider)); nested && got.Workspace != nil {
+		report(got.Workspace)
+	}
+	return got
+}
+
+func (c Chain) dropRepeatedTools(all []Contribution) {
+	owners := map[string]string{}
+	for i, provider := range c {
+		got := &all[i]
 		got.Tools = slices.DeleteFunc(slices.Clone(got.Tools), func(tool Tool) bool {
 			name := tool.Spec().Name
 			owner, taken := owners[name]
@@ -70,10 +109,5 @@ func (c Chain) Run(ctx context.Context, turn Turn) ([]Contribution, error) {
 			got.Warnings = append(slices.Clip(got.Warnings), Warning{AboutProvider, provider.Name(), reason})
 			return true
 		})
-		if got.ReplaceHistory {
-			turn.Conversation.Messages = slices.Clone(got.Messages)
-		}
-		all[i] = got
 	}
-	return all, nil
 }

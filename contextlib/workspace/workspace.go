@@ -97,7 +97,7 @@ func (p *Provider) Add(tool chat.Tool) {
 func (p *Provider) Scope() Scope { return p.scope }
 
 // ScopeIn returns the scope of a chain's first workspace, which the code tools keep to as well.
-// A provider that wraps a [Provider] counts if it passes on the method Scope.
+// Give it a turn's Providers, which include the workspaces inside the host's wrappers.
 func ScopeIn(chain chat.Chain) (Scope, bool) {
 	for _, provider := range chain {
 		if scoped, ok := provider.(interface{ Scope() Scope }); ok {
@@ -118,6 +118,9 @@ func (p *Provider) Provide(ctx context.Context, turn chat.Turn) (chat.Contributi
 	if p.scope.Root == "" {
 		return chat.Contribution{}, errors.New("the workspace has no scope; make it with workspace.New")
 	}
+	if report, inChain := ctx.Value(ctxkey.Workspace{}).(func(chat.Provider)); inChain {
+		report(p)
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	tools := slices.Clone(p.tools)
@@ -127,7 +130,7 @@ func (p *Provider) Provide(ctx context.Context, turn chat.Turn) (chat.Contributi
 			tools[i] = g
 		}
 	}
-	return chat.Contribution{Instructions: p.instructions(), Tools: tools, Warnings: p.record(turn.Conversation)}, nil
+	return chat.Contribution{Instructions: p.instructions(), Tools: tools, Warnings: p.record(turn.Conversation), Workspace: p}, nil
 }
 
 func (p *Provider) record(conversation *chat.Conversation) []chat.Warning {
