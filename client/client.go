@@ -122,6 +122,9 @@ func (c *Client) Outline(ctx context.Context, query retrieve.OutlineQuery) (retr
 // Repos returns the status of each repository that the daemon watches.
 func (c *Client) Repos(ctx context.Context) ([]retrieve.Repo, error) {
 	answer, err := call[wire.Repos[retrieve.Repo]](ctx, c, wire.RouteRepos, nil)
+	for i := range answer.Repos {
+		answer.Repos[i].Shared = true
+	}
 	return answer.Repos, err
 }
 

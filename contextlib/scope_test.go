@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codeindex-go/indexer/client"
 	"github.com/codeindex-go/indexer/contextlib"
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/codebase"
@@ -83,30 +82,32 @@ func TestCodeOutsideIsRefusedApprovedOrMarked(t *testing.T) {
 }
 
 // watching stands for a daemon's client over a real index.
-type watching struct {
-	codebase.Index
-	awaiter
+type watching struct{ codebase.Index }
+
+func (w watching) Repos(ctx context.Context) ([]retrieve.Repo, error) {
+	repos, err := w.Index.Repos(ctx)
+	for i := range repos {
+		repos[i].Shared = true
+	}
+	return repos, err
 }
 
-type awaiter interface {
-	Await(ctx context.Context, repos ...string) error
-}
-
-var _ awaiter = (*client.Client)(nil)
+// wrappedIndex is a host's own type around an index.
+type wrappedIndex struct{ codebase.Index }
 
 func TestADaemonsOtherRepositoriesTakePartOnlyWhenNamed(t *testing.T) {
 	own, other := twoRepos(t)
 	fixture.Write(t, own, map[string]string{"clone/a": ""})
 	fixture.Git(t, own+"/clone", "init")
 	daemon := watching{Index: synced(t, testmodel.Dir(t), own, other)}
-	for _, index := range []codebase.Index{daemon, codebase.Related(daemon.Index)} {
+	for _, index := range []codebase.Index{daemon, wrappedIndex{daemon}, codebase.Related(daemon.Index), wrappedIndex{codebase.Related(daemon.Index)}} {
 		session := open(t, contextlib.Config{Dir: own, Index: index})
 		equal(t, found(ask(t, session, "upload a parcel")), []string{"hybrid: app"})
 		fixture.Lacks(t, text(round(t, session, "find_definition", `{"name":"AcceptUpload","repo":"*"}`)), "func AcceptUpload", other)
 		equal(t, found(ask(t, open(t, contextlib.Config{Dir: own + "/clone", Index: index}), "upload a parcel")), nil)
 	}
 	for _, name := range []string{other, "app-server"} {
-		request := ask(t, open(t, contextlib.Config{Dir: own, Index: codebase.Related(daemon, name, "absent")}), "upload a parcel")
+		request := ask(t, open(t, contextlib.Config{Dir: own, Index: wrappedIndex{codebase.Related(daemon, name, "absent")}}), "upload a parcel")
 		equal(t, found(request), []string{"hybrid: app app-server"})
 		fixture.Warned(t, request.Warnings, chat.AboutRetrieval, "absent", "left out")
 	}

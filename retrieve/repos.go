@@ -42,6 +42,9 @@ type Repo struct {
 
 	Watching bool   `json:"watching"`
 	Polling  string `json:"polling,omitempty"` // why the watcher polls, if it does
+	// Shared is set by the daemon's client: any program may have added the repository,
+	// so an agent's request uses it only if it is the agent's own, or is named.
+	Shared bool `json:"-"`
 
 	Skipped      int           `json:"skipped"`
 	SkippedFiles []SkippedFile `json:"skipped_files"` // empty unless asked for

@@ -36,7 +36,7 @@ type View struct {
 	warnings []chat.Warning
 }
 
-// Look asks the index for its repositories. The others than dir's own are those that the host chose: see [Related].
+// Look asks the index for its repositories. Beside dir's own, the view has those that the host chose: see [Related].
 func Look(ctx context.Context, index Index, dir string, flags feature.Flags) (*View, error) {
 	dir, err := files.Canonical(dir)
 	if err != nil {
@@ -47,24 +47,24 @@ func Look(ctx context.Context, index Index, dir string, flags feature.Flags) (*V
 		return nil, fmt.Errorf("the indexes cannot be listed: %w", err)
 	}
 	v := &View{index: index, dir: dir, flags: flags}
-	repos = slices.DeleteFunc(slices.Clone(repos), func(repo retrieve.Repo) bool { return repo.MerkleRoot == "" })
-	slices.SortFunc(repos, func(a, b retrieve.Repo) int { return strings.Compare(a.Root, b.Root) })
-	isChosen, unknown := chosenBy(index, repos)
-	for _, name := range unknown {
-		reason := "the related repository is left out, as no synced index, or more than one, has that name; give its root, and index it"
-		v.warnings = append(v.warnings, chat.Warning{Topic: chat.AboutRetrieval, Subject: name, Reason: reason})
+	for _, repo := range repos {
+		if repo.Root == "" { // a name that Related could not match
+			v.warnings = append(v.warnings, chat.Warning{Topic: chat.AboutRetrieval, Subject: repo.Name, Reason: repo.Error})
+		}
 	}
+	repos = slices.DeleteFunc(slices.Clone(repos), isUnsynced)
+	slices.SortFunc(repos, func(a, b retrieve.Repo) int { return strings.Compare(a.Root, b.Root) })
 	git, inGit := gitrepo.Find(dir)
 	for _, repo := range slices.Backward(repos) { // so the deepest is met first
 		// An index leaves out the linked worktrees inside its root, and one above a clone is another repository.
-		isAbove := inGit && len(repo.Root) < len(git.Root) && (git.IsWorktree() || !isChosen(repo))
+		isAbove := inGit && len(repo.Root) < len(git.Root) && (git.IsWorktree() || repo.Shared)
 		if _, holds := files.Within(repo.Root, dir); holds && !isAbove {
 			v.root, v.repos = repo.Root, []retrieve.Repo{repo}
 			break
 		}
 	}
 	if v.crossRepo() {
-		v.repos = append(v.repos, slices.DeleteFunc(repos, func(repo retrieve.Repo) bool { return repo.Root == v.root || !isChosen(repo) })...)
+		v.repos = append(v.repos, slices.DeleteFunc(repos, func(repo retrieve.Repo) bool { return repo.Root == v.root || repo.Shared })...)
 	}
 	return v, nil
 }

@@ -21,6 +21,9 @@ type chosenRepos struct {
 
 func (c chosenRepos) Repos(ctx context.Context) ([]retrieve.Repo, error) {
 	repos, err := c.backend.Repos(ctx)
+	for i := range repos {
+		repos[i].Shared = false // those that stay were named by the user
+	}
 	return slices.DeleteFunc(repos, func(repo retrieve.Repo) bool { return !slices.Contains(c.roots, repo.Root) }), err
 }
 

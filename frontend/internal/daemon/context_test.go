@@ -25,6 +25,7 @@ func TestContextLeavesOutWhatTheDaemonWatchesForOthers(t *testing.T) {
 		if named {
 			args, index = append(args, "--codebase", "bank"), codebase.Related(c, "bank")
 		}
+		index = struct{ codebase.Index }{index} // as a host may wrap it
 		session, err := contextlib.New(contextlib.Config{Dir: shop, Home: t.TempDir(), Index: index})
 		testcli.Check(t, err)
 		request, err := session.Ask(t.Context(), "retry an upload")
