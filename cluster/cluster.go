@@ -14,9 +14,10 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/cluster/internal/view"
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/models"
+	"github.com/codeindex-go/indexer/embed/modelcache"
 	"github.com/codeindex-go/indexer/internal/settings"
 	"github.com/codeindex-go/indexer/rerank"
+	"github.com/codeindex-go/indexer/rerank/remote"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -50,14 +51,15 @@ func Open(url string, options ...Option) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Model = cmp.Or(c.model, s.Model); c.reranker == nil {
-		if c.reranker, err = models.Reranker(s); err != nil {
+	s.Model = cmp.Or(c.model, s.Model)
+	if c.reranker == nil && s.RerankURL != "" {
+		if c.reranker, err = remote.New(remote.Config(s.Reranker())); err != nil {
 			return nil, err
 		}
 	}
-	var modelOptions embed.Options
+	var modelDir string
 	if home, err := settings.Home(); err == nil { // without one, only loading a model fails
-		modelOptions.CacheDir = filepath.Join(home, "models")
+		modelDir = filepath.Join(home, "models")
 	}
 	client, err := rest.New(c.connection)
 	if err != nil {
@@ -67,7 +69,8 @@ func Open(url string, options ...Option) (*Cluster, error) {
 	if err != nil {
 		return nil, errors.Join(err, client.Close())
 	}
-	c.reader = &view.Reader{Store: store, Models: view.NewModels(s, modelOptions, c.embedder), Only: c.only}
+	models := view.Models{Cache: modelcache.New(modelDir, s.QueryTimeout, embed.Load), Settings: s, Own: c.embedder}
+	c.reader = &view.Reader{Store: store, Models: models, Only: c.only}
 	c.Verbs = retrieve.Over(c.reader.Read, c.reranker)
 	c.writer = store.ForWriting()
 	return c, nil

@@ -44,8 +44,8 @@ func TestFromACheckoutToAReaderWithoutOne(t *testing.T) {
 		equal(t, c.text, []string{f.Repo, f.Path, f.Commit}, []string{stats.Name, c.path, c.commit})
 	}
 	for args, wants := range map[string][]string{
-		"search RetryUpload":         {stats.Name, commit[:7], "return send(file)"},
-		"status":                     {stats.Name, commit[:7]},
+		"search RetryUpload": {stats.Name, commit[:7], "return send(file)"},
+		"status":             {stats.Name, commit[:7]},
 		"context RetryUpload --codebase shop --json": {stats.Name, "return send(file)"},
 	} {
 		p := reader.Start(append(strings.Fields(args), "--remote", s.url)...).Expect(0)

@@ -14,9 +14,12 @@ var ErrChanged = errors.New("changed since the last sync")
 
 // Version is one whole, synced version of a repository.
 type Version struct {
-	Tree    merkle.Tree
-	Model   embed.Info // zero without one
-	Chunker int        // the version that cut its files
+	Tree  merkle.Tree
+	Model embed.Info // zero without one
+	// Loadable says that embed.Load opens the model by its name. Any other name,
+	// such as that of a program's own embedder, must not be sent to the hub.
+	Loadable bool
+	Chunker  int // the version that cut its files
 	// Read returns a file of Tree, checked against its hash and then masked. It is safe for concurrent use.
 	Read func(path string) (File, error)
 }

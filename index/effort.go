@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/codeindex-go/indexer/internal/models"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
 )
 
 // How long a query waits for missing vectors, in query time-outs.
@@ -190,7 +190,7 @@ func (w *watcher) keepFilling() {
 		failed := err != nil || f.failure != nil
 		if retry = nil; failed && f.Bad.Count == 0 { // spoilt vectors cost money, and wait for the next sync
 			pause = min(max(2*pause, firstRetry), longestRetry)
-			retry = time.After(max(pause, models.RetryAfter(f.failure)))
+			retry = time.After(max(pause, endpoint.RetryAfter(f.failure)))
 		} else {
 			pause = 0
 		}

@@ -14,7 +14,6 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
-	"github.com/codeindex-go/indexer/internal/models"
 )
 
 // userEndpoint returns the endpoint that the user named. Its URL is empty without one.
@@ -22,22 +21,12 @@ func (e *engine) userEndpoint() embed.Endpoint {
 	if e.endpoint != nil {
 		return *e.endpoint
 	}
-	return models.Endpoint(e.settings, "")
+	return embed.Endpoint(e.settings.Endpoint())
 }
 
 // wantsRemote reports whether an index's model should be one behind an endpoint.
 func (e *engine) wantsRemote(recorded manifest.Meta) bool {
 	return e.embedder == nil && e.wantsVectors() && (e.settings.EmbedURL != "" || e.settings.Model == "" && embed.IsRemote(recorded.Model.ID))
-}
-
-func (e *engine) link(config embed.Endpoint) *models.Link {
-	m := &e.models
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.links[config] == nil {
-		m.links[config] = models.NewLink(config, e.settings.QueryTimeout, embed.Options{CacheDir: m.cacheDir})
-	}
-	return m.links[config]
 }
 
 // wantedEndpoint returns the user's endpoint with the model asked for, else with the index's.
@@ -46,10 +35,7 @@ func (e *engine) wantedEndpoint(recorded manifest.Meta) (embed.Endpoint, error) 
 	if config.Model = e.settings.Model; embed.IsRemote(recorded.Model.ID) {
 		config.Model = cmp.Or(config.Model, recorded.Model.Name)
 	}
-	switch {
-	case config.URL == "":
-		return config, models.NoEndpoint(recorded.Model.Name)
-	case config.Model == "":
+	if config.Model == "" {
 		return config, errors.New("INDEXER_EMBED_URL is set, but not the name of its model; set INDEXER_MODEL")
 	}
 	return config, nil
@@ -60,24 +46,12 @@ func (e *engine) connect(ctx context.Context, recorded manifest.Meta, hurried bo
 	if err != nil {
 		return nil, err
 	}
-	connect := e.link(config).Connect
-	if hurried {
-		connect = e.link(config).ConnectSoon
-	}
-	remote, err := connect(ctx)
+	remote, err := e.models.Remote(ctx, config, hurried)
 	if err != nil {
 		return nil, err
 	}
 	e.noteServer(modelOf(remote, recorded).ID, config)
 	return remote, nil
-}
-
-// explainRemote adds the cure to a remote model's error, and lets go of a model that its server no longer has.
-func (e *engine) explainRemote(embedder embed.Embedder, err error) error {
-	if remote, ok := embedder.(*embed.Remote); ok && errors.Is(err, embed.ErrChanged) {
-		e.models.eachLink(func(link *models.Link) { link.Drop(remote) })
-	}
-	return models.Explain(err)
 }
 
 // server is where a remote model was last used, so that it can answer until its successor is whole.
@@ -95,7 +69,7 @@ func serverOf(id string, config embed.Endpoint) server {
 }
 
 func (e *engine) serverFile(id string) string {
-	return filepath.Join(e.models.cacheDir, "servers-v1", id)
+	return filepath.Join(e.modelDir(), "servers-v1", id)
 }
 
 // noteServer may fail: a later change of model then answers by words meanwhile, and says so.
@@ -109,7 +83,7 @@ func (e *engine) noteServer(id string, config embed.Endpoint) {
 
 // recordedEndpoint returns where to embed queries for an index's remote model. A
 // server that the settings no longer name is asked only while they name another model.
-func (e *engine) recordedEndpoint(recorded manifest.Meta) (embed.Endpoint, error) {
+func (e *engine) recordedEndpoint(recorded manifest.Meta) embed.Endpoint {
 	config, id := e.userEndpoint(), recorded.Model.ID
 	config.Model = recorded.Model.Name
 	replaced := e.embedder != nil || e.settings.Model != "" && (e.settings.Model != config.Model || recorded.NextModel != "")
@@ -122,8 +96,5 @@ func (e *engine) recordedEndpoint(recorded manifest.Meta) (embed.Endpoint, error
 		}
 		config.QueryPrefix, config.DocumentPrefix = former.QueryPrefix, former.DocumentPrefix
 	}
-	if config.URL == "" {
-		return config, models.NoEndpoint(config.Model)
-	}
-	return config, nil
+	return config
 }

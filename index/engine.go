@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -10,13 +11,15 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/embed/modelcache"
 	"github.com/codeindex-go/indexer/index/internal/ingest"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/internal/format/segment"
-	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/internal/settings"
+	"github.com/codeindex-go/indexer/rerank/remote"
 	"github.com/codeindex-go/indexer/vectorstore"
 	"github.com/codeindex-go/indexer/vectorstore/chromem"
 )
@@ -27,7 +30,7 @@ type engine struct {
 	settings settings.Settings // the user's, without any repository's
 	pool     *pool.Pool
 	slots    *ingest.Slots
-	models   modelCache
+	models   *modelcache.Cache
 	calls    calls // of all indexes, also those that have left their Manager
 }
 
@@ -53,8 +56,8 @@ func newEngine(options []Option) (_ *engine, err error) {
 			e.store = chromem.New()
 		}
 	}
-	if e.reranker == nil {
-		if e.reranker, err = models.Reranker(e.settings); err != nil {
+	if e.reranker == nil && e.settings.RerankURL != "" {
+		if e.reranker, err = remote.New(remote.Config(e.settings.Reranker())); err != nil {
 			return nil, err
 		}
 	}
@@ -64,9 +67,13 @@ func newEngine(options []Option) (_ *engine, err error) {
 	e.pool = pool.New(e.home, e.disk, e.segmentRows)
 	e.slots = ingest.NewSlots(cmp.Or(e.settings.Workers, runtime.GOMAXPROCS(0)))
 	e.calls.init(nil)
-	e.models.init(filepath.Join(e.home, "models"))
+	e.models = modelcache.New(e.modelDir(), e.settings.QueryTimeout, func(ctx context.Context, name string, options embed.Options) (*embed.Static, error) {
+		return loadUnlessHeldUp(ctx, e.pool, name, options)
+	})
 	return e, nil
 }
+
+func (e *engine) modelDir() string { return filepath.Join(e.home, "models") }
 
 func (e *engine) loadSettings(cache *settings.Cache, root string) (settings.Settings, []string, error) {
 	s, warnings, err := cache.Load(root)
@@ -87,7 +94,7 @@ const largestFile = 64 << 20
 
 func (e *engine) close() error {
 	e.calls.close()
-	return e.models.close()
+	return e.models.Close()
 }
 
 // rules say which files of one repository are indexed.

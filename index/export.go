@@ -32,7 +32,7 @@ func (ix *Index) Export(ctx context.Context, use func(context.Context, export.Ve
 		return ix.explain(err)
 	}
 	return ix.explain(use(ctx, export.Version{
-		Tree: tree, Chunker: snap.Recipe.Chunker,
+		Tree: tree, Chunker: snap.Recipe.Chunker, Loadable: ix.engine.checkLoadable(snap.Model) == nil,
 		Model: embed.Info{Name: snap.Model.Name, ID: snap.Model.ID, Dimension: snap.Model.Dimension},
 		Read: func(path string) (export.File, error) {
 			file, err := exportFile(snap, path)

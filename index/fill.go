@@ -111,7 +111,7 @@ func (f *filler) fill(ctx context.Context) error {
 	for length := firstRound; ; length = min(2*length, fullRound) {
 		finished, err := f.round(ctx, length)
 		if finished || err != nil {
-			return f.engine.explainRemote(f.Embedder, err)
+			return f.engine.models.Failed(f.Embedder, err)
 		}
 		if !f.stopAt.IsZero() && time.Now().After(f.stopAt) {
 			return ingest.Failure{Err: errHurried}

@@ -6,98 +6,18 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
-	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
-	"github.com/codeindex-go/indexer/internal/models"
+	"github.com/codeindex-go/indexer/internal/model/endpoint"
+	"github.com/codeindex-go/indexer/internal/settings"
 )
 
-// retryAfter keeps a watcher from asking an absent hub at every save.
-const retryAfter = time.Minute
-
-// modelCache holds one copy of each model, by the name that it was asked for.
-type modelCache struct {
-	cacheDir string
-	loading  chan struct{} // holds a token during a load, which may be a download
-	mu       sync.Mutex
-	words    atomic.Pointer[wordVectors] // of the model last searched with
-	byName   map[string]loadedModel
-	links    map[embed.Endpoint]*models.Link
+func (e *engine) wantsVectors() bool {
+	return e.embedder != nil || e.settings.Model != settings.NoModel
 }
-
-type loadedModel struct {
-	model *embed.Static
-	err   error
-	at    time.Time
-}
-
-func (m *modelCache) init(cacheDir string) {
-	m.cacheDir, m.loading, m.byName = cacheDir, make(chan struct{}, 1), map[string]loadedModel{}
-	m.links = map[embed.Endpoint]*models.Link{}
-}
-
-func (m *modelCache) cached(name string) (loadedModel, bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	l, ok := m.byName[name]
-	return l, ok && (l.err == nil || time.Since(l.at) < retryAfter)
-}
-
-func (m *modelCache) load(ctx context.Context, p *pool.Pool, name string, options embed.Options) (*embed.Static, error) {
-	if l, ok := m.cached(name); ok {
-		return l.model, l.err
-	}
-	select {
-	case m.loading <- struct{}{}:
-		defer func() { <-m.loading }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if l, ok := m.cached(name); ok {
-		return l.model, l.err
-	}
-	options.CacheDir = m.cacheDir
-	model, err := loadUnlessHeldUp(ctx, p, name, options)
-	if err != nil && ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if err == nil {
-		if same := m.byName[model.Info().Name].model; same != nil {
-			err, model = model.Close(), same
-		}
-		m.byName[model.Info().Name] = loadedModel{model: model}
-	}
-	m.byName[name] = loadedModel{model, err, time.Now()}
-	return model, err
-}
-
-func (m *modelCache) eachLink(do func(*models.Link)) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, link := range m.links {
-		do(link)
-	}
-}
-
-func (m *modelCache) close() error {
-	var failures []error
-	m.eachLink(func(link *models.Link) { failures = append(failures, link.Close()) })
-	for name, l := range m.byName {
-		if l.model != nil && name == l.model.Info().Name {
-			failures = append(failures, l.model.Close())
-		}
-	}
-	return errors.Join(failures...)
-}
-
-func (e *engine) wantsVectors() bool { return e.embedder != nil || e.settings.Model != models.None }
 
 // choseModel reports whether the user asked for a model, instead of taking an index's own.
 func (e *engine) choseModel() bool { return e.embedder != nil || e.settings.Model != "" }
@@ -127,7 +47,7 @@ func (e *engine) syncModel(ctx context.Context, recorded manifest.Model, options
 		}
 		name = recorded.Name
 	}
-	model, err := e.models.load(ctx, e.pool, name, options)
+	model, err := e.models.Static(ctx, name, options)
 	if err != nil {
 		return nil, err
 	}
@@ -170,23 +90,12 @@ func (e *engine) queryModel(ctx context.Context, meta manifest.Meta) (embed.Embe
 		}
 		return timed{e.embedder, e.settings.QueryTimeout}, nil
 	case embed.IsRemote(recorded.ID):
-		config, err := e.recordedEndpoint(meta)
-		if err != nil {
-			return nil, err
-		}
-		return e.link(config).For(embed.Info(recorded)), nil
+		return e.models.ForQueries(ctx, embed.Info(recorded), e.recordedEndpoint(meta))
 	}
 	if err := e.checkLoadable(recorded); err != nil {
 		return nil, err
 	}
-	model, err := e.models.load(ctx, e.pool, recorded.Name, embed.Options{})
-	if err != nil {
-		return nil, err
-	}
-	if model.Info().ID != recorded.ID {
-		return nil, models.Changed(recorded.Name)
-	}
-	return model, nil
+	return e.models.ForQueries(ctx, embed.Info(recorded), embed.Endpoint{})
 }
 
 // staticOf returns the model that made an index's vectors, if that is static and can be had.
@@ -210,7 +119,7 @@ func (t timed) Query(ctx context.Context, text string) ([]float32, error) {
 	defer cancel()
 	vector, err := t.Embedder.Query(limited, text)
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		err = models.Late(t.Info().Name, t.timeout)
+		err = endpoint.Late(t.Info().Name, t.timeout)
 	}
 	return vector, err
 }

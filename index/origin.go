@@ -20,14 +20,14 @@ const (
 
 // noteOrigin may fail: the model is then judged as one from the first release is.
 func (e *engine) noteOrigin(notes, id, name string) {
-	path := filepath.Join(e.models.cacheDir, notes, id)
+	path := filepath.Join(e.modelDir(), notes, id)
 	if !e.isNoted(notes, id, name) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
 		_ = os.WriteFile(path, []byte(name), 0o600)
 	}
 }
 
 func (e *engine) isNoted(notes, id, name string) bool {
-	noted, err := os.ReadFile(filepath.Join(e.models.cacheDir, notes, id))
+	noted, err := os.ReadFile(filepath.Join(e.modelDir(), notes, id))
 	return err == nil && bytes.Equal(noted, []byte(name))
 }
 
@@ -39,7 +39,7 @@ func (e *engine) isPaid(id string) bool {
 	if !isStaticID(id) {
 		return id != ""
 	}
-	_, err := os.Stat(filepath.Join(e.models.cacheDir, ownNotes, id))
+	_, err := os.Stat(filepath.Join(e.modelDir(), ownNotes, id))
 	return err == nil
 }
 
@@ -50,7 +50,7 @@ func (e *engine) checkLoadable(recorded manifest.Model) error {
 	if id == "" || name != "" && name == e.settings.Model {
 		return nil
 	}
-	if l, ok := e.models.cached(name); ok && l.model != nil && l.model.Info().ID == id {
+	if e.models.Has(name, id) {
 		return nil
 	}
 	if isStaticID(id) {

@@ -10,8 +10,8 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/scan"
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
-	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/internal/search/query"
+	"github.com/codeindex-go/indexer/internal/settings"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -38,7 +38,7 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 			return found, fmt.Errorf("a semantic search needs vectors: %w", err)
 		default:
 			request.Mode = retrieve.Lexical
-			if !errors.Is(err, models.ErrNone) {
+			if !errors.Is(err, settings.ErrNoModel) {
 				found.Warnings = append(found.Warnings, fmt.Sprintf("only words and symbols were searched: %v", err))
 			}
 		}
@@ -62,14 +62,14 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 // embed returns the query's vector and, if the model is fast enough for that, a way to embed single words.
 func (s *source) embed(ctx context.Context, text string) (vector []float32, word func(string) []float32, err error) {
 	if !s.engine.wantsVectors() {
-		return nil, nil, models.ErrNone
+		return nil, nil, settings.ErrNoModel
 	}
 	model, err := s.engine.queryModel(ctx, s.members[0].snap.Meta)
 	if err != nil {
 		return nil, nil, err
 	}
 	if static, ok := model.(*embed.Static); ok {
-		word = s.engine.models.wordsOf(static).vector
+		word = s.engine.models.Words(static)
 	} else {
 		text, _ = secrets.Mask("", text) // it may be a fragment, or a pasted log
 	}

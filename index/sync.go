@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
-	"github.com/codeindex-go/indexer/internal/models"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -88,7 +87,7 @@ func (ix *Index) Prefer(query string) {
 func (ix *Index) sync(ctx context.Context, request syncRequest) (Stats, error) {
 	start := time.Now()
 	if request.full {
-		ix.engine.models.eachLink((*models.Link).Recheck)
+		ix.engine.models.Recheck()
 	}
 	if request.hurried {
 		request.wait = ix.waitForQuery(ctx)

@@ -63,7 +63,7 @@ func New(config Config) (rerank.Reranker, error) {
 	}
 	client, err := endpoint.New(config.URL, "rerank", config.Key)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the reranker cannot be used: %w", err)
 	}
 	config.Depth, config.Weight = cmp.Or(config.Depth, defaultDepth), cmp.Or(config.Weight, defaultWeight)
 	config.Timeout = cmp.Or(config.Timeout, 3*time.Second)
@@ -97,8 +97,8 @@ func (r *reranker) scoreInTime(ctx context.Context, query string, candidates []r
 	limited, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	scores, err := r.score(limited, query, candidates)
-	if failed, ok := errors.AsType[*endpoint.Error](err); ok && failed.RetryAfter > 0 {
-		r.resting.Store(&failure{err, time.Now().Add(failed.RetryAfter)})
+	if pause := endpoint.RetryAfter(err); pause > 0 {
+		r.resting.Store(&failure{err, time.Now().Add(pause)})
 	} else if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("%w; raise rerank_timeout, or lower rerank_depth", r.client.Overdue(r.Timeout))
 		r.resting.Store(&failure{err, time.Now().Add(rest * r.Timeout)})

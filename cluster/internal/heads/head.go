@@ -49,11 +49,18 @@ type Version struct {
 	Commit      string    `json:"commit,omitempty"`
 	Uncommitted []string  `json:"uncommitted,omitempty"` // escaped paths that differ from Commit
 	Model       Model     `json:"model"`
+	ModelOrigin string    `json:"model_origin,omitempty"` // Loaded or Own; the first release wrote none
 	Chunker     int       `json:"chunker"`
 	Masking     int       `json:"masking,omitempty"` // the version of the rules for secrets; 0 if none were masked
 	Published   time.Time `json:"published"`
 	Totals
 }
+
+// The origins of a model.
+const (
+	Loaded = "loaded" // embed.Load opens it by its name
+	Own    = "own"    // a Go program's own embedder, or an endpoint's model
+)
 
 // Model is [embed.Info] as it is stored.
 type Model struct {

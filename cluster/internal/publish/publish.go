@@ -77,7 +77,7 @@ func (a *attempt) claim(ctx context.Context, id string) (err error) {
 	a.base, err = heads.Change(ctx, a.Store, a.Name, id, func(head *heads.Head) (*heads.Head, error) {
 		a.generation, a.next = 0, a.versionAfter(head)
 		a.Superseded = a.ticket != 0 && head.Ticket > a.ticket
-		sameLabel := head.Commit == a.next.Commit && slices.Equal(head.Uncommitted, a.next.Uncommitted)
+		sameLabel := head.Commit == a.next.Commit && slices.Equal(head.Uncommitted, a.next.Uncommitted) && head.ModelOrigin == a.next.ModelOrigin
 		// While an older job is under way, even a commit that changes nothing is needed to prevail.
 		if current := a.sameContent(head) && sameLabel; a.Superseded || current && len(head.Pending) == 0 {
 			a.Superseded = !current
@@ -95,13 +95,20 @@ func (a *attempt) claim(ctx context.Context, id string) (err error) {
 
 // versionAfter keeps the head's model if the job has none, so that one job that could not load it strips nothing.
 func (a *attempt) versionAfter(head *heads.Head) heads.Version {
-	model := heads.Model(a.Model)
-	if model.ID == "" || model.Same(head.Model) {
-		model = head.Model
+	model, origin := heads.Model(a.Model), heads.Own
+	if a.Loadable {
+		origin = heads.Loaded
+	}
+	// The same model keeps its first name too, unless only the new one lets a reader load it.
+	switch {
+	case model.ID != "" && !model.Same(head.Model):
+	case model.ID != "" && model.ID == head.Model.ID && a.Loadable && head.ModelOrigin != heads.Loaded:
+	default:
+		model, origin = head.Model, head.ModelOrigin
 	}
 	return heads.Version{
 		MerkleRoot: a.Tree.Root().String(), Commit: a.Commit, Uncommitted: a.Uncommitted,
-		Model: model, Chunker: a.Chunker, Masking: secrets.Version, Totals: head.Totals,
+		Model: model, ModelOrigin: origin, Chunker: a.Chunker, Masking: secrets.Version, Totals: head.Totals,
 	}
 }
 

@@ -4,95 +4,76 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
+	"path/filepath"
+	"regexp"
 
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/models"
+	"github.com/codeindex-go/indexer/embed/modelcache"
+	"github.com/codeindex-go/indexer/internal/model/hub"
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 
-// retryAfter keeps a lasting reader from asking an absent hub at every query.
-const retryAfter = time.Minute
-
-// Models loads the models that heads name, once each.
+// Models finds the model that a repository was published with.
 type Models struct {
-	settings settings.Settings
-	options  embed.Options
-	own      embed.Embedder // the caller's; may be nil
-
-	turn   chan struct{} // holds a token while loaded is in use, which may be for a download
-	loaded []loadedModel
+	*modelcache.Cache
+	Settings settings.Settings
+	Own      embed.Embedder // the caller's; may be nil
 }
 
-type loadedModel struct {
-	heads.Model
-	embedder models.Embedder
-	err      error
-	at       time.Time
-}
+func (m *Models) off() bool { return m.Own == nil && m.Settings.Model == settings.NoModel }
 
-// NewModels returns models that have loaded nothing yet. Close them after use.
-func NewModels(s settings.Settings, options embed.Options, own embed.Embedder) *Models {
-	return &Models{settings: s, options: options, own: own, turn: make(chan struct{}, 1)}
-}
-
-func (m *Models) off() bool { return m.own == nil && m.settings.Model == models.None }
-
-func (m *Models) get(ctx context.Context, stored heads.Model) (embed.Embedder, error) {
+func (m *Models) get(ctx context.Context, version heads.Version) (embed.Embedder, error) {
+	stored := embed.Info(version.Model)
+	remote := embed.IsRemote(stored.ID)
 	switch {
-	case m.off():
-		return nil, models.ErrNone
+	case m.Own != nil && version.Model.Same(heads.Model(m.Own.Info())):
+		return m.Own, nil
+	case m.Settings.Model == settings.NoModel:
+		return nil, settings.ErrNoModel
 	case stored.ID == "":
 		return nil, errors.New("it was published without vectors")
-	case m.own != nil && stored.Same(heads.Model(m.own.Info())):
-		return m.own, nil
 	}
-	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	m.loaded = slices.DeleteFunc(m.loaded, func(l loadedModel) bool { return l.err != nil && time.Since(l.at) > retryAfter })
-	if i := slices.IndexFunc(m.loaded, func(l loadedModel) bool { return l.Model == stored }); i >= 0 {
-		return m.loaded[i].embedder, m.loaded[i].err
-	}
-	embedder, err := m.load(ctx, stored)
-	if ctx.Err() == nil || err == nil {
-		m.loaded = append(m.loaded, loadedModel{stored, embedder, err, time.Now()})
-	}
-	return embedder, err
-}
-
-// load tries the reader's own choice first: the publisher's folder may have another name here.
-func (m *Models) load(ctx context.Context, stored heads.Model) (models.Embedder, error) {
-	if own := embed.Info(stored); m.settings.Model != "" && m.settings.Model != stored.Name && (m.settings.EmbedURL != "") == embed.IsRemote(stored.ID) {
-		own.Name = m.settings.Model
-		if embedder, err := models.ForQueries(ctx, m.settings, own, m.options); err == nil {
+	// The reader's own choice comes first: the publisher's folder may have another name here.
+	if name := m.Settings.Model; name != "" && name != stored.Name && (m.Settings.EmbedURL != "") == remote {
+		if embedder, err := m.load(ctx, stored, name); err == nil {
 			return embedder, nil
 		}
 	}
-	embedder, err := models.ForQueries(ctx, m.settings, embed.Info(stored), m.options)
+	if !remote && stored.Name != m.Settings.Model && !loadable(version) {
+		return nil, fmt.Errorf("the publisher's model, %s, may be a Go program's own embedder, so the hub is not asked for it; "+
+			"search with that program, or name the model in INDEXER_MODEL", stored.Name)
+	}
+	embedder, err := m.load(ctx, stored, stored.Name)
 	switch {
-	case err == nil:
-		return embedder, nil
-	case errors.Is(err, embed.ErrUnavailable) || embed.IsRemote(stored.ID):
+	case err == nil || ctx.Err() != nil:
+		return embedder, err
+	case errors.Is(err, embed.ErrUnavailable) || remote:
 		return nil, fmt.Errorf("the publisher's model, %s, cannot be loaded (INDEXER_MODEL may name a copy of it): %w", stored.Name, err)
 	}
 	return nil, fmt.Errorf("the model %s here is not the one that the publisher had; set INDEXER_MODEL to a copy of that, or publish again", stored.Name)
 }
 
-// Close releases the models, but for the caller's own.
-func (m *Models) Close() (err error) {
-	m.turn <- struct{}{}
-	defer func() { <-m.turn }()
-	for _, l := range m.loaded {
-		if l.err == nil {
-			err = errors.Join(err, l.embedder.Close())
-		}
+func (m *Models) load(ctx context.Context, stored embed.Info, name string) (embed.Embedder, error) {
+	server := embed.Endpoint(m.Settings.Endpoint())
+	stored.Name, server.Model = name, name
+	return m.ForQueries(ctx, stored, server)
+}
+
+// staticID matches the IDs that embed.Load gives.
+var staticID = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+// loadable reports whether a static model's name is known to be a folder's or the
+// hub's. Any other name may be private.
+func loadable(version heads.Version) bool {
+	name := version.Model.Name
+	switch {
+	case filepath.IsAbs(name): // never sent to the hub
+		return true
+	case version.ModelOrigin != "":
+		return version.ModelOrigin == heads.Loaded
 	}
-	m.loaded = nil
-	return err
+	// The first release recorded no origin. These two were its defaults.
+	wasDefault := name == "minishlab/potion-code-16M-v2" || name == "sentence-transformers/all-MiniLM-L6-v2"
+	return staticID.MatchString(version.Model.ID) && (wasDefault || hub.ValidName(name) && hub.FromEnv().Repo(name).Snapshot() != "")
 }

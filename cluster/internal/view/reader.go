@@ -17,7 +17,7 @@ import (
 // Reader is safe for concurrent use.
 type Reader struct {
 	Store  schema.Store
-	Models *Models
+	Models Models
 	Only   []string // the repositories that it sees; empty for all
 
 	cache heads.Cache

@@ -56,15 +56,12 @@ func (v *View) Sources(ctx context.Context, q retrieve.Query) (sources []retriev
 }
 
 func (s *source) embed(ctx context.Context, text string) error {
-	model, err := s.Models.get(ctx, s.members[0].Model)
+	model, err := s.Models.get(ctx, s.members[0].Version)
 	if err != nil {
 		return err
 	}
 	if static, ok := model.(*embed.Static); ok {
-		s.word = func(word string) []float32 {
-			vector, _ := static.Query(context.Background(), word) // it fails only once closed, and nil is a word unknown
-			return vector
-		}
+		s.word = s.Models.Words(static)
 	} else {
 		text, _ = secrets.Mask("", text) // it may be a fragment, or a pasted log
 	}

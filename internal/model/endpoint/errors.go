@@ -114,3 +114,16 @@ func (c *Client) quote(said string) string {
 	}
 	return said
 }
+
+// RetryAfter returns the pause that a server asked for with an error, if any.
+func RetryAfter(err error) time.Duration {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.RetryAfter
+	}
+	return 0
+}
+
+// Late returns the error of a model that did not embed a query in time.
+func Late(who string, timeout time.Duration) error {
+	return fmt.Errorf("%s did not answer in %v; if it is just slow, raise query_timeout", who, timeout)
+}

@@ -1,4 +1,4 @@
-package index
+package modelcache
 
 import (
 	"context"
@@ -18,13 +18,14 @@ type wordVectors struct {
 	known map[string][]float32
 }
 
-func (m *modelCache) wordsOf(model *embed.Static) *wordVectors {
-	words := m.words.Load()
+// Words returns a function that gives the vector of one word, and remembers it.
+func (c *Cache) Words(model *embed.Static) func(word string) []float32 {
+	words := c.words.Load()
 	if words == nil || words.model != model {
 		words = &wordVectors{model: model, known: map[string][]float32{}}
-		m.words.Store(words)
+		c.words.Store(words)
 	}
-	return words
+	return words.vector
 }
 
 func (w *wordVectors) vector(word string) []float32 {
@@ -35,7 +36,7 @@ func (w *wordVectors) vector(word string) []float32 {
 		if len(w.known) == mostWords {
 			clear(w.known)
 		}
-		vector, _ = w.model.Query(context.Background(), word) // it fails only once closed, and nil is a word unknown
+		vector, _ = w.model.Query(context.Background(), word) // it fails only once closed, and nil means an unknown word
 		w.known[strings.Clone(word)] = vector
 	}
 	return vector

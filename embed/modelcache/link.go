@@ -1,4 +1,4 @@
-package models
+package modelcache
 
 import (
 	"context"
@@ -12,15 +12,15 @@ import (
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 
-// rest is how many time-outs long searches do without a server that ran into one.
-const rest = 5
+// pauseAfterTimeout is how long, in time-outs, searches leave alone a server that timed out.
+const pauseAfterTimeout = 5
 
-// Link is a lasting connection to a remote model. It outlives outages, and
+// link is a lasting connection to a remote model. It outlives outages, and
 // changes of the model on the server. It is safe for concurrent use.
-type Link struct {
-	config   embed.Endpoint
-	options  embed.Options
-	patience time.Duration // of a query
+type link struct {
+	config  embed.Endpoint
+	options embed.Options
+	timeout time.Duration // of a query
 
 	life    context.Context
 	end     context.CancelFunc
@@ -38,15 +38,15 @@ type attempt struct {
 	err          error
 }
 
-// NewLink returns a link that connects when it is first used. Close it after use.
-func NewLink(config embed.Endpoint, patience time.Duration, options embed.Options) *Link {
-	l := &Link{config: config, options: options, patience: patience}
+// newLink returns a link that connects when it is first used. Close it after use.
+func newLink(config embed.Endpoint, timeout time.Duration, options embed.Options) *link {
+	l := &link{config: config, options: options, timeout: timeout}
 	l.life, l.end = context.WithCancel(context.Background())
 	return l
 }
 
-// Close ends the requests that queries have left behind.
-func (l *Link) Close() error {
+// close ends the requests that queries have left behind.
+func (l *link) close() error {
 	l.mu.Lock()
 	l.end()
 	l.mu.Unlock()
@@ -57,43 +57,42 @@ func (l *Link) Close() error {
 	return nil
 }
 
-// Connect returns the model that the server had when it was last asked. Callers
-// share one attempt, which goes on if they leave.
-func (l *Link) Connect(ctx context.Context) (*embed.Remote, error) {
+// connect waits for the attempt that all callers share.
+func (l *link) connect(ctx context.Context) (*embed.Remote, error) {
 	a, err := l.latest()
 	if err != nil {
 		return nil, err
 	}
 	select {
 	case <-a.done:
-		return a.model, Explain(a.err)
+		return a.model, withKeyHint(a.err)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
-// ConnectSoon is Connect for a search. It waits until the attempt is as old as the query time-out.
-func (l *Link) ConnectSoon(ctx context.Context) (*embed.Remote, error) {
+// connectSoon is connect for a search. It waits until the attempt is as old as the query time-out.
+func (l *link) connectSoon(ctx context.Context) (*embed.Remote, error) {
 	a, err := l.latest()
 	if err != nil {
 		return nil, err
 	}
 	select {
 	case <-a.done:
-	case <-time.After(max(l.patience-time.Since(a.began), time.Millisecond)):
+	case <-time.After(max(l.timeout-time.Since(a.began), time.Millisecond)):
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 	select {
 	case <-a.done:
-		return a.model, Explain(a.err)
+		return a.model, withKeyHint(a.err)
 	default:
 		return nil, l.late()
 	}
 }
 
-// Recheck has the next call ask the server anew which model it has.
-func (l *Link) Recheck() {
+// recheck has the next call ask the server anew which model it has.
+func (l *link) recheck() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.attempt != nil && l.attempt.model != nil {
@@ -104,13 +103,13 @@ func (l *Link) Recheck() {
 
 var errClosed = errors.New("the connection to the model is closed")
 
-func (l *Link) latest() (*attempt, error) {
+func (l *link) latest() (*attempt, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.life.Err() != nil {
 		return nil, errClosed
 	}
-	if a := l.attempt; a != nil && (a.err == nil || time.Since(a.ended) < RetryAfter(a.err)) {
+	if a := l.attempt; a != nil && (a.err == nil || time.Since(a.ended) < endpoint.RetryAfter(a.err)) {
 		return a, nil
 	}
 	a := &attempt{began: time.Now(), done: make(chan struct{})}
@@ -125,24 +124,16 @@ func (l *Link) latest() (*attempt, error) {
 	return a, nil
 }
 
-// RetryAfter returns the pause that a server asked for with an error, if any.
-func RetryAfter(err error) time.Duration {
-	if failure, ok := errors.AsType[*endpoint.Error](err); ok {
-		return failure.RetryAfter
-	}
-	return 0
-}
-
-// Explain adds the cure to an error that a key would mend.
-func Explain(err error) error {
+// withKeyHint names the key's variable in the error of a server that wants another key.
+func withKeyHint(err error) error {
 	if endpoint.KindOf(err) == endpoint.Denied {
 		return fmt.Errorf("%w in %s", err, settings.EmbedKey)
 	}
 	return err
 }
 
-// Drop has the next call connect anew, after model has failed with [embed.ErrChanged].
-func (l *Link) Drop(model *embed.Remote) {
+// drop has the next call connect anew, after model has failed with [embed.ErrChanged].
+func (l *link) drop(model *embed.Remote) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.attempt != nil && l.attempt.model == model {
@@ -152,11 +143,11 @@ func (l *Link) Drop(model *embed.Remote) {
 }
 
 // serving returns the model if it is the one with an ID.
-func (l *Link) serving(ctx context.Context, id string) (*embed.Remote, error) {
-	model, err := l.Connect(ctx)
+func (l *link) serving(ctx context.Context, id string) (*embed.Remote, error) {
+	model, err := l.connect(ctx)
 	if err == nil && !embed.SameModel(model.Info().ID, id) {
-		l.Drop(model) // the right one may come back
-		return nil, changedError{Changed(l.config.Model)}
+		l.drop(model) // the right one may come back
+		return nil, changedError{changed(l.config.Model)}
 	}
 	return model, err
 }
@@ -165,9 +156,9 @@ type changedError struct{ error }
 
 func (changedError) Is(target error) bool { return target == embed.ErrChanged }
 
-// Query returns a query's vector by the model with an ID, or gives up soon. The
+// queryInTime returns a query's vector by the model with an ID, or gives up soon. The
 // request then goes on, as Ollama stops loading a model for a client that left.
-func (l *Link) Query(ctx context.Context, id, text string) ([]float32, error) {
+func (l *link) queryInTime(ctx context.Context, id, text string) ([]float32, error) {
 	type outcome struct {
 		vector []float32
 		err    error
@@ -192,23 +183,23 @@ func (l *Link) Query(ctx context.Context, id, text string) ([]float32, error) {
 }
 
 // start runs a query's work unless the server is known to be late, and returns how long to wait for it.
-func (l *Link) start(work func()) (wait time.Duration, err error) {
+func (l *link) start(work func()) (wait time.Duration, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.life.Err() != nil {
 		return 0, errClosed
 	}
-	if wait = l.patience; l.attempt != nil && l.attempt.ended.IsZero() {
+	if wait = l.timeout; l.attempt != nil && l.attempt.ended.IsZero() {
 		wait -= time.Since(l.attempt.began)
 	}
-	if wait <= 0 || time.Since(l.lateAt) < rest*l.patience {
+	if wait <= 0 || time.Since(l.lateAt) < pauseAfterTimeout*l.timeout {
 		return 0, l.late()
 	}
 	l.running.Go(work)
 	return wait, nil
 }
 
-func (l *Link) query(id, text string) ([]float32, error) {
+func (l *link) query(id, text string) ([]float32, error) {
 	model, err := l.serving(l.life, id)
 	if err != nil {
 		return nil, err
@@ -218,21 +209,36 @@ func (l *Link) query(id, text string) ([]float32, error) {
 		l.setLate(time.Time{})
 	}
 	if errors.Is(err, embed.ErrChanged) {
-		l.Drop(model)
-		err = changedError{Changed(l.config.Model)}
+		l.drop(model)
+		err = changedError{changed(l.config.Model)}
 	}
-	return vector, Explain(err)
+	return vector, withKeyHint(err)
 }
 
-func (l *Link) setLate(at time.Time) {
+func (l *link) setLate(at time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.lateAt = at
 }
 
-func (l *Link) late() error { return Late(endpoint.Shown(l.config.URL), l.patience) }
+func (l *link) late() error { return endpoint.Late(endpoint.Shown(l.config.URL), l.timeout) }
 
-// Late is the error of a model that keeps a search waiting.
-func Late(who string, patience time.Duration) error {
-	return fmt.Errorf("%s did not answer in %v; if it is just slow, raise query_timeout", who, patience)
+// queryEmbedder is a link as the embedder of stored vectors.
+type queryEmbedder struct {
+	link   *link
+	stored embed.Info
+}
+
+func (e queryEmbedder) Info() embed.Info { return e.stored }
+
+func (e queryEmbedder) Query(ctx context.Context, text string) ([]float32, error) {
+	return e.link.queryInTime(ctx, e.stored.ID, text)
+}
+
+func (e queryEmbedder) Documents(ctx context.Context, texts []string) ([][]float32, error) {
+	model, err := e.link.serving(ctx, e.stored.ID)
+	if err != nil {
+		return nil, err
+	}
+	return model.Documents(ctx, texts)
 }
