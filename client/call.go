@@ -38,17 +38,22 @@ func (e remoteError) Unwrap() error {
 	return wire.ErrOf(e.Kind)
 }
 
+func call[T any](ctx context.Context, c *Client, route string, body any) (answer T, err error) {
+	err = c.call(ctx, route, body, &answer)
+	return answer, err
+}
+
 // call posts the body, or gets if it is nil, and decodes the answer.
 // It gives up on a daemon that is suspended.
-func call[T any](ctx context.Context, c *Client, route string, body any) (T, error) {
+func (c *Client) call(ctx context.Context, route string, body, answer any) error {
 	callCtx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
 	defer time.AfterFunc(patience, func() { giveUp(c.untilSilent(callCtx)) }).Stop()
-	answer, err := exchange[T](callCtx, c, route, body)
+	err := c.exchange(callCtx, route, body, answer)
 	if err != nil && ctx.Err() == nil && callCtx.Err() != nil {
 		err = context.Cause(callCtx)
 	}
-	return answer, err
+	return err
 }
 
 // patience is how long a call goes unanswered before the daemon is asked for a sign of life, and how long that may take.
@@ -58,7 +63,7 @@ const patience = 3 * time.Second
 func (c *Client) untilSilent(ctx context.Context) error {
 	for ctx.Err() == nil {
 		askCtx, cancel := context.WithTimeout(ctx, patience)
-		_, err := exchange[wire.Info](askCtx, c, wire.RouteInfo, nil)
+		err := c.exchange(askCtx, wire.RouteInfo, nil, new(wire.Info))
 		<-askCtx.Done()
 		if cancel(); errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 			return fmt.Errorf("%w: it did not answer in %s, and may be suspended; resume or restart `indexer watch`", ErrBusy, patience)
@@ -67,28 +72,28 @@ func (c *Client) untilSilent(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func exchange[T any](ctx context.Context, c *Client, route string, body any) (answer T, err error) {
+func (c *Client) exchange(ctx context.Context, route string, body, answer any) error {
 	request, err := newRequest(ctx, route, body)
 	if err != nil {
-		return answer, err
+		return err
 	}
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return answer, cmp.Or(ctx.Err(), c.unreachable(err))
+		return cmp.Or(ctx.Err(), c.unreachable(err))
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	if err != nil {
-		return answer, cmp.Or(ctx.Err(), c.unreachable(err))
+		return cmp.Or(ctx.Err(), c.unreachable(err))
 	}
 	var failure remoteError
 	switch {
-	case response.StatusCode == http.StatusOK && json.Unmarshal(data, &answer) == nil:
-		return answer, nil
+	case response.StatusCode == http.StatusOK && json.Unmarshal(data, answer) == nil:
+		return nil
 	case response.StatusCode != http.StatusOK && json.Unmarshal(data, &failure.Failure) == nil && failure.Message != "":
-		return answer, failure
+		return failure
 	}
-	return answer, fmt.Errorf("%w: its answer to %s (%s) is not of version %d; restart `indexer watch` from the same release",
+	return fmt.Errorf("%w: its answer to %s (%s) is not of version %d; restart `indexer watch` from the same release",
 		ErrVersion, route, response.Status, wire.Version)
 }
 

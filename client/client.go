@@ -25,10 +25,11 @@ var (
 	ErrBusy = wire.ErrBusy
 )
 
-// Client is a [retrieve.Searcher], [retrieve.Navigator] and [retrieve.Lister]
-// over the repositories that a daemon watches. It is safe for concurrent use,
-// and works again after the daemon restarts.
+// Client has the [retrieve.Verbs] of the repositories that a daemon watches, and
+// is a [retrieve.Lister]. A query sees every save that finished before it began.
+// It is safe for concurrent use, and works again after the daemon restarts.
 type Client struct {
+	retrieve.Verbs
 	socket    string
 	transport *http.Transport
 	info      Info
@@ -65,7 +66,7 @@ func Dial(ctx context.Context, options ...Option) (_ *Client, err error) {
 		return nil, err
 	}
 	c := &Client{socket: wire.Socket(conf.home)}
-	c.transport = newTransport(c.socket)
+	c.Verbs, c.transport = retrieve.Through(remote{c}), newTransport(c.socket)
 	info, err := call[wire.Info](ctx, c, wire.RouteInfo, nil)
 	if err == nil && info.API != wire.Version {
 		err = fmt.Errorf("%w: it (process %d) speaks version %d and this client version %d; restart `indexer watch` from the same release",
@@ -88,35 +89,13 @@ func (c *Client) Close() error {
 	return nil
 }
 
-// Search searches the query's Repos, or all. It sees every save that finished before it began.
-func (c *Client) Search(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.find(ctx, wire.RouteSearch, query)
-}
+// remote sends the verbs to the daemon.
+type remote struct{ client *Client }
 
-// Definitions implements [retrieve.Navigator].
-func (c *Client) Definitions(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.find(ctx, wire.RouteDefinitions, query)
-}
+func (remote) Repo(name string) string { return resolve(name) }
 
-// References implements [retrieve.Navigator].
-func (c *Client) References(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.find(ctx, wire.RouteReferences, query)
-}
-
-// Similar implements [retrieve.Navigator].
-func (c *Client) Similar(ctx context.Context, query retrieve.Query) (retrieve.Result, error) {
-	return c.find(ctx, wire.RouteSimilar, query)
-}
-
-func (c *Client) find(ctx context.Context, route string, query retrieve.Query) (retrieve.Result, error) {
-	query.Repos = resolveAll(query.Repos)
-	return call[retrieve.Result](ctx, c, route, query)
-}
-
-// Outline implements [retrieve.Navigator].
-func (c *Client) Outline(ctx context.Context, query retrieve.OutlineQuery) (retrieve.Outlines, error) {
-	query.Repo = resolve(query.Repo)
-	return call[retrieve.Outlines](ctx, c, wire.RouteOutline, query)
+func (r remote) Ask(ctx context.Context, verb string, query, answer any) error {
+	return r.client.call(ctx, wire.Route(verb), query, answer)
 }
 
 // Repos returns the status of each repository that the daemon watches.

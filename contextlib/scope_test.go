@@ -123,8 +123,8 @@ func TestADefinitionThatIsCutSaysWhereItContinues(t *testing.T) {
 	m := synced(t, "none", dir)
 	session := open(t, contextlib.Config{Dir: dir, Index: m})
 	ask(t, session, "hi")
-	fixture.Contains(t, lastText(round(t, session, "find_definition", `{"name":"weigh"}`)), "def weigh", "It continues at line", "up to line 901")
-	fixture.Contains(t, lastText(round(t, session, "find_definition", `{"name":"Scale"}`)), "class Scale", "Its members:", "Scale.method_5")
+	fixture.Contains(t, lastText(round(t, session, "find_definition", `{"name":"weigh"}`)), "def weigh", "... continues at ", "-901")
+	fixture.Contains(t, lastText(round(t, session, "find_definition", `{"name":"Scale"}`)), "class Scale", "with these members:", "Scale.method_5")
 
 	result, err := m.Definitions(t.Context(), retrieve.Query{Text: "Scale", MaxTokens: 2000})
 	fixture.Must(t, err)

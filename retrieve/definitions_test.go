@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/internal/search/tokens"
 	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
+	"github.com/codeindex-go/indexer/verbs"
 )
 
 func define(t *testing.T, n retrieve.Navigator, query retrieve.Query) retrieve.Result {
@@ -51,7 +51,7 @@ func TestABudgetSaysWhereADefinitionContinues(t *testing.T) {
 		f := result.Fragments[0]
 		place := fmt.Sprintf("continues at a.go:%d-385", f.EndLine+1)
 		if spent := tokens.Count(f.Content); f.Content != strings.Join(lines[:f.EndLine-2], "\n") || spent > budget || spent < budget/2 ||
-			f.ContinuesAt != f.EndLine+1 || !strings.Contains(render.Style{}.Result(result), place) || !strings.Contains(strings.Join(result.Warnings, ""), place) {
+			f.ContinuesAt != f.EndLine+1 || !strings.Contains(verbs.Style{}.Result(result), place) || !strings.Contains(strings.Join(result.Warnings, ""), place) {
 			t.Errorf("budget %d: %+v", budget, result)
 		}
 	}
@@ -70,7 +70,7 @@ func TestALargeTypeIsItsHeadAndItsMembers(t *testing.T) {
 	result := define(t, ix, retrieve.Query{Text: "Large"})
 	f := result.Fragments[0]
 	if f.Content != head || len(f.Members) != 80 || f.ContinuesAt != 11 || f.LastLine != 250 ||
-		!strings.Contains(render.Style{}.Result(result), "249-250 method Large.method79") {
+		!strings.Contains(verbs.Style{}.Result(result), "249-250 method Large.method79") {
 		t.Errorf("a large type: %+v", f)
 	}
 	result = define(t, ix, retrieve.Query{Text: "Large", MaxTokens: 200})

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/internal/search/tokens"
 	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/retrieve"
+	"github.com/codeindex-go/indexer/verbs"
 )
 
 func pathsOf(result retrieve.Result) string {
@@ -114,7 +114,7 @@ func TestMapKeepsItsBudget(t *testing.T) {
 	whole, all := outline(t, ix, "", 0)
 	for budget := 1; budget < whole.Tokens; budget += 23 {
 		outlines, names := outline(t, ix, "", budget)
-		spent := tokens.Count(render.Style{}.Outlines(retrieve.Outlines{Files: outlines.Files}))
+		spent := tokens.Count(verbs.Style{}.Outlines(retrieve.Outlines{Files: outlines.Files}))
 		if spent > budget || outlines.Tokens > budget || len(names)+outlines.Omitted != len(all)+whole.Omitted {
 			t.Errorf("budget %d: %d tokens, said to be %d; %d symbols shown and %d not", budget, spent, outlines.Tokens, len(names), outlines.Omitted)
 		}

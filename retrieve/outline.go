@@ -3,6 +3,7 @@ package retrieve
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -35,6 +36,11 @@ func (q OutlineQuery) scope() Query {
 	return Query{Repos: []string{q.Repo}}
 }
 
+func (q OutlineQuery) withRepos(repos []string) OutlineQuery {
+	q.Repo = cmp.Or(repos...)
+	return q
+}
+
 // Outlines is the answer to an [OutlineQuery]. Its slices are never nil.
 type Outlines struct {
 	Repo     string        `json:"repo"`
@@ -61,7 +67,7 @@ type Symbol = segment.Symbol
 
 // Outline lists a file's symbols, or the most central ones of a directory.
 func (v Verbs) Outline(ctx context.Context, query OutlineQuery) (Outlines, error) {
-	return run(ctx, v, query, outline)
+	return run(ctx, v, "outline", query, outline)
 }
 
 func outline(ctx context.Context, corpus Corpus, query OutlineQuery) (Outlines, bool, error) {
@@ -114,6 +120,9 @@ func outline(ctx context.Context, corpus Corpus, query OutlineQuery) (Outlines, 
 		listed := chosen[file.Path]
 		slices.SortStableFunc(listed, func(a, b Symbol) int { return cmp.Or(a.StartLine-b.StartLine, b.EndLine-a.EndLine) })
 		result.Files, result.Omitted = append(result.Files, FileOutline{Path: strings.Clone(file.Path), Symbols: listed}), result.Omitted-len(listed)
+	}
+	if len(ranked) > 0 && len(chosen) == 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("no symbol fits in %d tokens; raise the budget", budget))
 	}
 	return result, len(ranked) > 0, nil
 }

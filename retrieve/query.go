@@ -104,6 +104,11 @@ func checkBudget(maxTokens int) error {
 
 func (q Query) scope() Query { return q }
 
+func (q Query) withRepos(repos []string) Query {
+	q.Repos = repos
+	return q
+}
+
 // WithDefaults returns the query with its Mode and Limit filled in, and its Languages named as results name them.
 func (q Query) WithDefaults() Query {
 	if q.Mode == "" {

@@ -17,7 +17,7 @@ const mostReferences = 20_000
 // References returns the fragments that use the name in Text. It matches by
 // name alone, not by type or scope. Mode is ignored.
 func (v Verbs) References(ctx context.Context, query Query) (Result, error) {
-	return run(ctx, v, query.WithDefaults(), references)
+	return run(ctx, v, "references", query.WithDefaults(), references)
 }
 
 func references(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {

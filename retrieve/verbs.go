@@ -12,14 +12,27 @@ import (
 type Verbs struct {
 	read     Reader
 	reranker rerank.Reranker
+	remote   Remote
 }
 
 // Over returns the verbs that answer from a reader. A nil reranker is the built-in one.
 func Over(read Reader, reranker rerank.Reranker) Verbs { return Verbs{read: read, reranker: reranker} }
 
+// Remote has another process answer the verbs.
+type Remote interface {
+	// Repo returns what that process calls a repository.
+	Repo(name string) string
+	// Ask sends a verb's query, and decodes the result into answer.
+	Ask(ctx context.Context, verb string, query, answer any) error
+}
+
+// Through returns the verbs that a remote answers.
+func Through(remote Remote) Verbs { return Verbs{remote: remote} }
+
 // request is the query of a verb.
-type request interface {
+type request[Q any] interface {
 	Validate() error
+	withRepos(repos []string) Q
 	// scope returns the repositories and buffers that it is about.
 	scope() Query
 }
@@ -31,10 +44,20 @@ type reply[R any] interface {
 }
 
 // run answers a query with a verb's function, which also reports whether its answer is a likely one.
-func run[Q request, R reply[R]](ctx context.Context, v Verbs, query Q, find func(context.Context, Corpus, Q) (R, bool, error)) (R, error) {
+func run[Q request[Q], R reply[R]](ctx context.Context, v Verbs, verb string, query Q, find func(context.Context, Corpus, Q) (R, bool, error)) (R, error) {
 	var answer, none R
 	if err := query.Validate(); err != nil {
 		return none, err
+	}
+	if v.remote != nil {
+		var repos []string
+		for _, name := range query.scope().Repos {
+			repos = append(repos, v.remote.Repo(name))
+		}
+		if err := v.remote.Ask(ctx, verb, query.withRepos(repos), &answer); err != nil {
+			return none, err
+		}
+		return answer, nil
 	}
 	warnings, err := v.read(ctx, query.scope(), func(ctx context.Context, corpus Corpus) (found bool, err error) {
 		answer, found, err = find(ctx, corpus, query)

@@ -20,6 +20,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/internal/settings"
 	"github.com/codeindex-go/indexer/retrieve"
+	"github.com/codeindex-go/indexer/verbs"
 )
 
 // The exit statuses.
@@ -89,9 +90,11 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print one JSON document")
 	flags.StringVar(&a.model, "model", "", "embedding model: a Hugging Face `name`, a folder, the model of INDEXER_EMBED_URL, or none")
 	flags.StringVar(&a.maxFileSize, "max-file-size", "", "leave out files over this `size` (default 16MiB for source code, else 1MiB)")
+	for _, verb := range verbs.All() {
+		root.AddCommand(a.commandOf(verb))
+	}
 	root.AddCommand(
-		a.searchCommand(), a.defCommand(), a.refsCommand(), a.similarCommand(), a.outlineCommand(), a.contextCommand(),
-		a.indexCommand(), a.statusCommand(), a.verifyCommand(), a.forgetCommand(),
+		a.contextCommand(), a.indexCommand(), a.statusCommand(), a.verifyCommand(), a.forgetCommand(),
 		a.watchCommand(), a.mcpCommand(), a.publishCommand(), a.collectCommand(),
 	)
 	return root
@@ -145,13 +148,15 @@ func (a *app) warn(warnings ...string) {
 }
 
 // print writes the document with --json, and else the text.
-func (a *app) print(document any, text func(render.Style) string) error {
+func (a *app) print(document any, text func() string) error {
 	if a.json {
 		return render.JSON(a.stdout, document)
 	}
-	_, err := io.WriteString(a.stdout, text(render.Style{Colour: colourful(a.stdout), LineNumbers: true}))
+	_, err := io.WriteString(a.stdout, text())
 	return err
 }
+
+func (a *app) style() verbs.Style { return verbs.Style{Colour: colourful(a.stdout), LineNumbers: true} }
 
 func isTerminal(file *os.File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"

@@ -229,7 +229,7 @@ func (c *contextCommand) show(request *builder.Request, warnings []string, elaps
 		}
 		return render.JSON(c.stdout, json.RawMessage(body))
 	case "messages":
-		return c.print(map[string]any{"messages": request.Messages}, func(render.Style) string { return transcript(request) })
+		return c.print(map[string]any{"messages": request.Messages}, func() string { return transcript(request) })
 	}
 	c.json = c.json || c.format == "entries"
 	document := struct {
@@ -239,5 +239,5 @@ func (c *contextCommand) show(request *builder.Request, warnings []string, elaps
 		Warnings  []string      `json:"warnings"`
 		ElapsedMS float64       `json:"elapsed_ms"`
 	}{request.Entries, toolNames(request), request.Usage, warnings, milliseconds(elapsed)}
-	return c.print(document, func(style render.Style) string { return summarize(request, style) })
+	return c.print(document, func() string { return summarize(request, c.style()) })
 }

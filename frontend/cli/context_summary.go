@@ -12,6 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
+	"github.com/codeindex-go/indexer/verbs"
 )
 
 func toolNames(request *builder.Request) []string {
@@ -33,12 +34,12 @@ func transcript(request *builder.Request) string {
 // summary is a request for people: what went in, and each source's share.
 type summary struct {
 	strings.Builder
-	style render.Style
+	style verbs.Style
 	pwd   string
 	label string // of the last row
 }
 
-func summarize(request *builder.Request, style render.Style) string {
+func summarize(request *builder.Request, style verbs.Style) string {
 	s := &summary{style: style}
 	for _, e := range request.Entries {
 		s.entry(e)

@@ -60,7 +60,7 @@ func (a *app) indexCommand() *cobra.Command {
 				index.Stats
 				ElapsedMS float64 `json:"elapsed_ms"`
 			}{stats, milliseconds(stats.Elapsed)}
-			return a.print(document, func(render.Style) string {
+			return a.print(document, func() string {
 				return fmt.Sprintf("%s: %d files, %d fragments, %d left out\n%d added, %d changed, %d removed; %d files parsed, %d fragments embedded, in %s\n",
 					render.SafeLine(stats.Root), stats.Files, stats.Fragments, stats.Skipped,
 					stats.Added, stats.Changed, stats.Removed, stats.Parsed, stats.Embedded, stats.Elapsed.Round(time.Millisecond))
@@ -86,7 +86,7 @@ func (a *app) verifyCommand() *cobra.Command {
 				Root   string        `json:"root"`
 				Faults []index.Fault `json:"faults"`
 			}{ix.Root(), faults}
-			if err := a.print(document, func(render.Style) string { return faultsText(ix.Root(), faults) }); err != nil || len(faults) == 0 {
+			if err := a.print(document, func() string { return faultsText(ix.Root(), faults) }); err != nil || len(faults) == 0 {
 				return err
 			}
 			return fmt.Errorf("faults found: %d; run `indexer index %s` to mend them", len(faults), ix.Root())
@@ -125,7 +125,7 @@ func (a *app) forgetCommand() *cobra.Command {
 			if resolved, err := filepath.EvalSymlinks(root); err == nil {
 				root = resolved
 			}
-			return a.print(map[string]string{"root": root}, func(render.Style) string { return "forgot " + render.SafeLine(root) + "\n" })
+			return a.print(map[string]string{"root": root}, func() string { return "forgot " + render.SafeLine(root) + "\n" })
 		}),
 	})
 }

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/codeindex-go/indexer/internal/search/filter"
+	"github.com/codeindex-go/indexer/retrieve"
 )
 
 // locate reads a path as a user means it, from the current directory. It returns
@@ -71,4 +75,23 @@ func splitGlob(pattern string) (path, glob string) {
 		start = end + 1
 	}
 	return pattern, ""
+}
+
+// checkGlobs refuses an unclosed bracket, unless a real name has it.
+func (s *scope) checkGlobs(patterns []string) error {
+	if s.all || s.remote != "" {
+		return nil // only the query can tell
+	}
+	for _, pattern := range patterns {
+		if _, asGlob := filter.New([]string{pattern}, nil, nil); asGlob == nil {
+			continue
+		}
+		root, _ := rootOf(s.repos)
+		places := append([]string{".", root}, s.repos...)
+		resolved := filter.Resolve([]string{pattern}, func(name filter.Probe) bool { return slices.ContainsFunc(places, name.OnDisk) })
+		if _, err := filter.New(resolved, nil, nil); err != nil && !filepath.IsAbs(pattern) {
+			return fmt.Errorf("%w: %w", retrieve.ErrInvalid, err)
+		}
+	}
+	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/codeindex-go/indexer/frontend/internal/status"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -63,7 +64,7 @@ func (p *progress) draw() {
 	if p.timer == nil {
 		return
 	}
-	text := fmt.Sprintf("%s: %s", render.SafeLine(filepath.Base(p.root)), render.Progress(p.latest))
+	text := fmt.Sprintf("%s: %s", render.SafeLine(filepath.Base(p.root)), status.Progress(p.latest))
 	if done := p.latest.Fraction; done > 0.01 {
 		left := time.Duration(float64(time.Since(p.since)) * (1 - done) / done)
 		text += fmt.Sprintf(", %s left", left.Round(time.Second))

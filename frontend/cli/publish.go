@@ -96,7 +96,7 @@ func (p *publishCommand) run(ctx context.Context, ix *index.Index) error {
 		cluster.Stats
 		ElapsedMS float64 `json:"elapsed_ms"`
 	}{stats, milliseconds(elapsed)}
-	return p.print(document, func(render.Style) string {
+	return p.print(document, func() string {
 		return fmt.Sprintf("%s: generation %d, %d files, %d fragments, commit %s\n%d added, %d changed, %d removed; %d documents written, %d retired, %d collected, in %s\n",
 			render.SafeLine(stats.Name), stats.Generation, stats.Files, stats.Fragments, render.SafeLine(cmp.Or(stats.Commit, "none")),
 			stats.Added, stats.Changed, stats.Removed, stats.Written, stats.Retired, stats.Collected, elapsed.Round(time.Millisecond))
@@ -174,5 +174,5 @@ func (a *app) deleteIn(url remoteFlag, said string, run func(*cluster.Cluster) (
 	if err != nil {
 		return err
 	}
-	return a.print(map[string]int{"deleted": deleted}, func(render.Style) string { return fmt.Sprintf("%s %d documents\n", said, deleted) })
+	return a.print(map[string]int{"deleted": deleted}, func() string { return fmt.Sprintf("%s %d documents\n", said, deleted) })
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/codeindex-go/indexer/frontend/internal/status"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -23,7 +23,7 @@ func (a *app) statusCommand() *cobra.Command {
   indexer status --all`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			repos, err := a.status(command.Context(), scope{remote: remote, repos: args, all: all}, skipped)
+			repos, err := a.statusOf(command.Context(), scope{remote: remote, repos: args, all: all}, skipped)
 			if err != nil {
 				return err
 			}
@@ -32,7 +32,7 @@ func (a *app) statusCommand() *cobra.Command {
 			} else if len(repos) == 0 && !a.json {
 				a.say("nothing is indexed; run `indexer index` in a repository")
 			}
-			return a.print(map[string]any{"repos": repos}, func(style render.Style) string { return style.Repos(repos) })
+			return a.print(map[string]any{"repos": repos}, func() string { return status.Repos(repos, colourful(a.stdout)) })
 		},
 	}
 	command.Flags().Var(&remote, "remote", "show the repositories of the cluster at this `URL`, or the one that is named")
@@ -41,8 +41,8 @@ func (a *app) statusCommand() *cobra.Command {
 	return command
 }
 
-// status takes the daemon's word for the repositories that it watches, as it alone knows their progress and failures.
-func (a *app) status(ctx context.Context, s scope, withSkipped bool) ([]retrieve.Repo, error) {
+// statusOf takes the daemon's word for the repositories that it watches, as it alone knows their progress and failures.
+func (a *app) statusOf(ctx context.Context, s scope, withSkipped bool) ([]retrieve.Repo, error) {
 	if s.remote != "" {
 		return a.remoteStatus(ctx, s, withSkipped)
 	}

@@ -219,7 +219,7 @@ func (w *watchCommand) takeBack(ctx context.Context, dirs []string) error {
 }
 
 func (w *watchCommand) printRoots(pid int, key, verb string, roots []string) error {
-	return w.print(map[string]any{"pid": pid, key: roots}, func(render.Style) string {
+	return w.print(map[string]any{"pid": pid, key: roots}, func() string {
 		var out strings.Builder
 		for _, root := range roots {
 			fmt.Fprintf(&out, "the running daemon (process %d) %s %s\n", pid, verb, render.SafeLine(root))

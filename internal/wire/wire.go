@@ -14,21 +14,19 @@ import (
 // Version is the API's. It changes when a client of the last one would misread an answer.
 const Version = 1
 
-// The routes. That of [Info] is the same in every version.
+// The routes other than the verbs'. That of [Info] is the same in every version.
 const (
-	RouteInfo        = "/info"
-	RouteSearch      = "/v1/search"
-	RouteDefinitions = "/v1/definitions"
-	RouteReferences  = "/v1/references"
-	RouteSimilar     = "/v1/similar"
-	RouteOutline     = "/v1/outline"
-	RouteRepos       = "/v1/repos"
-	RouteAdd         = "/v1/repos/add"
-	RouteRemove      = "/v1/repos/remove"
-	RouteSkipped     = "/v1/repos/skipped"
-	RoutePrefer      = "/v1/repos/prefer"
-	RouteAwait       = "/v1/repos/await"
+	RouteInfo    = "/info"
+	RouteRepos   = "/v1/repos"
+	RouteAdd     = "/v1/repos/add"
+	RouteRemove  = "/v1/repos/remove"
+	RouteSkipped = "/v1/repos/skipped"
+	RoutePrefer  = "/v1/repos/prefer"
+	RouteAwait   = "/v1/repos/await"
 )
+
+// Route returns the route of a verb.
+func Route(verb string) string { return "/v1/" + verb }
 
 // MaxBody is the most bytes in a request.
 const MaxBody = 8 << 20

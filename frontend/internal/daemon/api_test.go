@@ -108,7 +108,7 @@ func holdSearch(t *testing.T, m testcli.Machine) (finish func() int) {
 	body, rest := io.Pipe()
 	answered := make(chan int, 1)
 	go func() {
-		status, _, _ := send(t.Context(), m, "POST", wire.RouteSearch, body)
+		status, _, _ := send(t.Context(), m, "POST", wire.Route("search"), body)
 		answered <- status
 	}()
 	_, err := io.WriteString(rest, `{"text":`)

@@ -41,11 +41,11 @@ func TestCommandsAnswerAlikeWithAndWithoutTheDaemon(t *testing.T) {
 	m := testcli.NewMachine(t)
 	m.Dir = testcli.Repo(t, "shop")
 	commands := map[string][]string{
-		wire.RouteSearch:      {"search", "failed upload", "--explain"},
-		wire.RouteDefinitions: {"def", "RetryUpload"},
-		wire.RouteReferences:  {"refs", "RetryUpload", "--all"},
-		wire.RouteSimilar:     {"similar", "net/upload.go:4"},
-		wire.RouteOutline:     {"outline", "net"},
+		wire.Route("search"):      {"search", "failed upload", "--explain"},
+		wire.Route("definitions"): {"def", "RetryUpload"},
+		wire.Route("references"):  {"refs", "RetryUpload", "--all"},
+		wire.Route("similar"):     {"similar", "net/upload.go:4"},
+		wire.Route("outline"):     {"outline", "net"},
 	}
 	alone := map[string]string{}
 	m.Start("index").Expect(0)
@@ -67,7 +67,7 @@ func TestCommandsAnswerAlikeWithAndWithoutTheDaemon(t *testing.T) {
 	if result := search(m, testcli.Repo(t, "other")); len(result.Fragments) == 0 || len(result.Warnings) > 0 {
 		t.Errorf("a root that is not watched: %+v", result)
 	}
-	if n := strings.Count(daemon.Stderr.String(), wire.RouteSearch); n != 1 {
+	if n := strings.Count(daemon.Stderr.String(), wire.Route("search")); n != 1 {
 		t.Errorf("the daemon got %d searches, want only that of its root", n)
 	}
 	repos := status(m, "--all", "--skipped")
@@ -108,7 +108,7 @@ func TestLongDataDirectory(t *testing.T) {
 	daemon := m.Daemon(root)
 	// Neither another temporary directory nor one that is itself too long hides the daemon.
 	search(m.With("TMPDIR="+m.Home), root)
-	daemon.AwaitLog(wire.RouteSearch, 1)
+	daemon.AwaitLog(wire.Route("search"), 1)
 	if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {
 		t.Errorf("left behind: %v, %v", left, err)
 	}
@@ -181,7 +181,7 @@ func TestOtherSettingsAreNotServedByTheDaemon(t *testing.T) {
 	if result := search(m.With("INDEXER_MODEL="), root); result.Model != m.Model || len(result.Warnings) > 0 {
 		t.Errorf("with no model chosen: %+v", result)
 	}
-	daemon.AwaitLog(wire.RouteSearch, 1)
+	daemon.AwaitLog(wire.Route("search"), 1)
 	if result := search(m, root, "--model", other); result.Model != other || !warns(result, "model setting is "+m.Model) {
 		t.Errorf("with another model: %+v", result)
 	}
@@ -201,7 +201,7 @@ func TestEmptyIndexIsReported(t *testing.T) {
 	if result := search(m, root); !warns(result, "nothing is indexed") {
 		t.Errorf("got %+v", result)
 	}
-	daemon.AwaitLog(wire.RouteSearch, 1)
+	daemon.AwaitLog(wire.Route("search"), 1)
 }
 
 func TestFirstBuildIsWaitedFor(t *testing.T) {
@@ -218,7 +218,7 @@ func TestFirstBuildIsWaitedFor(t *testing.T) {
 	if result := search(m, root, "--deadline", "300ms"); !warns(result, "deadline") {
 		t.Errorf("with --deadline: %+v", result)
 	}
-	daemon.AwaitLog(wire.RouteSearch, 2)
+	daemon.AwaitLog(wire.Route("search"), 2)
 	before := strings.Count(daemon.Stderr.String(), wire.RouteRepos+" ")
 	patient := m.Start("def", "RetryUpload", "--repo", root)
 	daemon.AwaitLog(wire.RouteRepos+" ", before+2) // it asks for progress

@@ -61,17 +61,24 @@ func get[Out any](g *gate, run func(context.Context) (Out, error)) route {
 func post[In, Out any](g *gate, run func(context.Context, In) (Out, error)) route {
 	return route{http.MethodPost, g, func(ctx context.Context, body []byte) (any, error) {
 		var in In
-		decoder := json.NewDecoder(bytes.NewReader(body))
-		decoder.DisallowUnknownFields() // a filter that is misspelt, or newer than the daemon, must not be ignored
-		err := decoder.Decode(&in)
-		if err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
-			err = errors.New("more follows the first value")
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%w: the body is not this route's JSON object: %w; see docs/daemon.md", retrieve.ErrInvalid, err)
+		if err := decode(body, &in); err != nil {
+			return nil, err
 		}
 		return run(ctx, in)
 	}}
+}
+
+func decode(body []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields() // a filter that is misspelt, or newer than the daemon, must not be ignored
+	err := decoder.Decode(into)
+	if err == nil && len(bytes.TrimSpace(body[decoder.InputOffset():])) > 0 {
+		err = errors.New("more follows the first value")
+	}
+	if err != nil {
+		return fmt.Errorf("%w: the body is not this route's JSON object: %w; see docs/daemon.md", retrieve.ErrInvalid, err)
+	}
+	return nil
 }
 
 // refusal is an invalid request that has a status of its own.

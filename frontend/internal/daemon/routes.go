@@ -13,6 +13,7 @@ import (
 
 	"github.com/codeindex-go/indexer/internal/wire"
 	"github.com/codeindex-go/indexer/retrieve"
+	"github.com/codeindex-go/indexer/verbs"
 )
 
 type api struct {
@@ -36,20 +37,26 @@ func newAPI(life context.Context, config Config, repos *registry, log *slog.Logg
 	waits := newGate(mostWaiters, queue, 0)
 	memory := cmp.Or(config.Memory, defaultMemory)
 
-	return router{api: a, bodies: &budget{limit: memory}, answers: &budget{limit: memory}, routes: map[string]route{
-		wire.RouteInfo:        get(control, func(context.Context) (wire.Info, error) { return info, nil }),
-		wire.RouteSearch:      post(queries, manager.Search),
-		wire.RouteDefinitions: post(queries, manager.Definitions),
-		wire.RouteReferences:  post(queries, manager.References),
-		wire.RouteSimilar:     post(queries, manager.Similar),
-		wire.RouteOutline:     post(queries, manager.Outline),
-		wire.RouteRepos:       get(control, a.list),
-		wire.RouteAdd:         post(control, a.add),
-		wire.RouteRemove:      post(control, a.remove),
-		wire.RouteSkipped:     post(control, a.skipped),
-		wire.RoutePrefer:      post(control, a.prefer),
-		wire.RouteAwait:       post(waits, a.await),
-	}}
+	routes := map[string]route{
+		wire.RouteInfo:    get(control, func(context.Context) (wire.Info, error) { return info, nil }),
+		wire.RouteRepos:   get(control, a.list),
+		wire.RouteAdd:     post(control, a.add),
+		wire.RouteRemove:  post(control, a.remove),
+		wire.RouteSkipped: post(control, a.skipped),
+		wire.RoutePrefer:  post(control, a.prefer),
+		wire.RouteAwait:   post(waits, a.await),
+	}
+	for _, verb := range verbs.All() {
+		routes[wire.Route(verb.Name)] = route{http.MethodPost, queries, func(ctx context.Context, body []byte) (any, error) {
+			call := verb.NewCall()
+			if err := decode(body, call.Query); err != nil {
+				return nil, err
+			}
+			err := call.Run(ctx, manager)
+			return call.Answer, err
+		}}
+	}
+	return router{api: a, bodies: &budget{limit: memory}, answers: &budget{limit: memory}, routes: routes}
 }
 
 func (a *api) list(ctx context.Context) (wire.Repos[retrieve.Repo], error) {

@@ -50,7 +50,7 @@ func TestStalledBodiesTakeNoTurn(t *testing.T) {
 
 	large := retrieve.Query{Text: "upload", Buffers: map[string]string{"notes.txt": strings.Repeat("upload\n", 50_000)}}
 	isRefused := func() bool { _, err := c.Search(t.Context(), large); return errors.Is(err, client.ErrBusy) }
-	hog := post(t, m, wire.RouteSearch, wire.MaxBody, strings.Repeat(" ", 1100<<10))
+	hog := post(t, m, wire.Route("search"), wire.MaxBody, strings.Repeat(" ", 1100<<10))
 	testcli.Eventually(t, "large bodies are refused", isRefused)
 	_, err = c.Search(t.Context(), retrieve.Query{Text: "upload"})
 	check(t, err)
@@ -67,7 +67,7 @@ func TestSlowReadersTakeNoTurn(t *testing.T) {
 	c, _ := run(t, m, daemon.Config{Dirs: []string{root}, Queries: 1, Memory: 1})
 	check(t, c.Await(t.Context()))
 	body, large := `{"text":"parcel","limit":1000}`, retrieve.Query{Text: "parcel", Limit: 1000}
-	response, err := http.ReadResponse(bufio.NewReader(post(t, m, wire.RouteReferences, len(body), body)), nil)
+	response, err := http.ReadResponse(bufio.NewReader(post(t, m, wire.Route("references"), len(body), body)), nil)
 	check(t, err)
 	defer response.Body.Close()
 	_, err = c.Search(t.Context(), retrieve.Query{Text: "upload"})
@@ -102,7 +102,7 @@ func TestCommandsBesideASuspendedSync(t *testing.T) {
 	m.Start("forget", other).Expect(0)
 	watcher := m.Daemon(root)
 	finds("watched")
-	watcher.AwaitLog(wire.RouteDefinitions, 1)
+	watcher.AwaitLog(wire.Route("definitions"), 1)
 
 	index, verify, forget := m.Start("index", root), m.Start("verify", root), m.Start("forget", root)
 	for _, p := range []*testcli.Process{index, verify, forget} {

@@ -13,6 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/codeindex-go/indexer/frontend/internal/status"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -71,7 +72,9 @@ func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) erro
 		Instructions: s.instructions(),
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	s.addTools(ctx, protocol)
+	if err := s.addTools(ctx, protocol); err != nil {
+		return err
+	}
 	lines := newLines(in, out)
 	err := protocol.Run(ctx, &sdk.IOTransport{Reader: lines, Writer: lines})
 	if errors.Is(err, context.Canceled) || errors.Is(err, io.EOF) {
@@ -114,10 +117,10 @@ func (s *server) await(ctx context.Context, query string, repos []string) []stri
 
 // remarks returns what there is to say of the repositories, or of all.
 func (s *server) remarks(ctx context.Context, repos []string, remark func(retrieve.Repo) string) (remarks []string) {
-	statuses, _ := s.Backend.Repos(ctx) // an answer is better without remarks than not given
-	for _, status := range statuses {
-		chosen := len(repos) == 0 || slices.ContainsFunc(repos, func(name string) bool { return isNamed(status, name) })
-		if text := remark(status); chosen && text != "" {
+	all, _ := s.Backend.Repos(ctx) // an answer is better without remarks than not given
+	for _, repo := range all {
+		chosen := len(repos) == 0 || slices.ContainsFunc(repos, func(name string) bool { return isNamed(repo, name) })
+		if text := remark(repo); chosen && text != "" {
 			remarks = append(remarks, text)
 		}
 	}
@@ -128,7 +131,7 @@ func progress(repo retrieve.Repo) string {
 	if repo.Progress == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s is still being indexed (%s), so this answer may be partial; ask again shortly", repo.Root, render.Progress(*repo.Progress))
+	return fmt.Sprintf("%s is still being indexed (%s), so this answer may be partial; ask again shortly", repo.Root, status.Progress(*repo.Progress))
 }
 
 func emptiness(repo retrieve.Repo) string {

@@ -1,23 +1,25 @@
-package render
+// Package status writes the state of indexes as text.
+package status
 
 import (
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
 // Repos writes the status of each repository.
-func (s Style) Repos(repos []retrieve.Repo) string {
+func Repos(repos []retrieve.Repo, colour bool) string {
 	var out strings.Builder
 	for i, repo := range repos {
 		if i > 0 {
 			out.WriteByte('\n')
 		}
-		out.WriteString(s.paint(magenta, SafeLine(repo.Root)) + "\n")
+		out.WriteString(render.Heading.Paint(colour, render.SafeLine(repo.Root)) + "\n")
 		row := func(label, format string, args ...any) {
-			fmt.Fprintf(&out, "  %-10s %s\n", label, SafeLine(fmt.Sprintf(format, args...)))
+			fmt.Fprintf(&out, "  %-10s %s\n", label, render.SafeLine(fmt.Sprintf(format, args...)))
 		}
 		row("state", "%s", state(repo))
 		if repo.Error != "" {
@@ -30,7 +32,7 @@ func (s Style) Repos(repos []retrieve.Repo) string {
 			row("files", "%d, and %d left out", repo.Files, repo.Skipped)
 			row("fragments", "%d", repo.Fragments)
 			row("model", "%s", model(repo))
-			row("size", "%s", Bytes(repo.Bytes))
+			row("size", "%s", render.Bytes(repo.Bytes))
 			row("root hash", "%s", repo.MerkleRoot)
 		}
 		if repo.Commit != "" {
@@ -80,7 +82,7 @@ func Progress(p retrieve.Progress) string {
 	case retrieve.Waiting:
 		return "waiting for another process's sync"
 	case retrieve.Downloading:
-		return fmt.Sprintf("downloading the model, %s of %s", Bytes(p.Done), Bytes(p.Total))
+		return fmt.Sprintf("downloading the model, %s of %s", render.Bytes(p.Done), render.Bytes(p.Total))
 	case retrieve.Indexing:
 		return fmt.Sprintf("indexing, %d of %d files", p.Done, p.Total)
 	case retrieve.Publishing:
@@ -90,14 +92,4 @@ func Progress(p retrieve.Progress) string {
 	default:
 		return string(p.Phase)
 	}
-}
-
-// Bytes writes a size for people.
-func Bytes(n int64) string {
-	size, unit := float64(n), 0
-	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
-	for ; size >= 1024 && unit < len(units)-1; unit++ {
-		size /= 1024
-	}
-	return fmt.Sprintf("%.*f %s", min(unit, 1), size, units[unit])
 }

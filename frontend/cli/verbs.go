@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/render"
+	"github.com/codeindex-go/indexer/retrieve"
+	"github.com/codeindex-go/indexer/verbs"
+)
+
+// verbCommand is the command of one verb.
+type verbCommand struct {
+	*app
+	scope
+	call *verbs.Call
+}
+
+func (a *app) commandOf(verb verbs.Verb) *cobra.Command {
+	v := &verbCommand{app: a, call: verb.NewCall()}
+	help := verb.Command
+	command := &cobra.Command{Use: help.Name, Short: help.Summary, Long: help.Details, Example: help.Example, Args: cobra.ExactArgs(1), RunE: v.run}
+	switch v.call.Params[0].Role {
+	case verbs.Words:
+		command.Args = cobra.MinimumNArgs(1)
+	case verbs.Path:
+		command.Args = cobra.MaximumNArgs(1)
+	}
+	v.addFlags(command.Flags())
+	for _, p := range v.call.Params {
+		if p.Flag != "" {
+			addFlag(command, p)
+		}
+	}
+	return command
+}
+
+func addFlag(command *cobra.Command, p verbs.Param) {
+	flags := command.Flags()
+	name, letter, _ := strings.Cut(p.Flag, ",")
+	switch value := p.Value.(type) {
+	case *string:
+		flags.StringVarP(value, name, letter, *value, p.Usage)
+	case *int:
+		flags.IntVarP(value, name, letter, *value, p.Usage)
+	case *bool:
+		flags.BoolVarP(value, name, letter, *value, p.Usage)
+	case *[]string:
+		if p.Role == verbs.Filter { // a glob may hold commas
+			flags.StringArrayVarP(value, name, letter, nil, p.Usage)
+		} else {
+			flags.StringSliceVarP(value, name, letter, nil, p.Usage)
+		}
+	}
+	if p.Choices != nil {
+		_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(p.Choices, cobra.ShellCompDirectiveNoFileComp))
+	}
+}
+
+func (v *verbCommand) run(command *cobra.Command, args []string) error {
+	start, ctx := time.Now(), command.Context()
+	if err := v.read(command, args); err != nil { // before the sync, which may take minutes
+		return err
+	}
+	typed := make([][]string, len(v.call.Params)) // a second try starts from these again
+	for i, p := range v.call.Params {
+		typed[i] = p.Strings()
+	}
+	answer, c, err := ask(ctx, v.app, v.scope, func(c *session) (verbs.Answer, error) {
+		for i, p := range v.call.Params {
+			v.place(p, typed[i], c.roots)
+		}
+		err := v.call.Run(ctx, c.backend)
+		return v.call.Answer, err
+	})
+	if err != nil {
+		return err
+	}
+	warnings := answer.Notes()
+	*warnings = append([]string{}, slices.Concat(c.warnings, *warnings)...)
+	v.warn(*warnings...)
+	if v.json {
+		return writeTimed(v.stdout, answer, time.Since(start))
+	}
+	if nothing := answer.Empty(); nothing != "" {
+		v.say("%s", nothing)
+	}
+	style := v.style()
+	style.FullPaths = len(c.roots) != 1
+	_, err = io.WriteString(v.stdout, answer.Text(style))
+	return err
+}
+
+// read completes the query from the arguments, and checks it.
+func (v *verbCommand) read(command *cobra.Command, args []string) error {
+	subject, given := v.call.Params[0], strings.Join(args, " ")
+	if given == "-" && subject.Role != verbs.Path {
+		data, err := io.ReadAll(io.LimitReader(v.stdin, 2*retrieve.MaxQueryBytes+4)) // UTF-16 shrinks by half
+		if err != nil {
+			return err
+		}
+		given = string(text.Decode(data))
+	}
+	if subject.Set(given); v.deadline > 0 {
+		v.wanted = given
+	}
+	limit := v.call.Param(verbs.Limit)
+	if name, _, _ := strings.Cut(limit.Flag, ","); command.Flags().Changed(name) && *limit.Value.(*int) == 0 {
+		return usagef("-k is 0; ask for 1 to %d results", retrieve.MaxLimit)
+	}
+	err := v.call.Query.Validate()
+	for _, p := range v.call.Params {
+		if p.Role == verbs.Filter {
+			err = cmp.Or(err, v.checkGlobs(p.Strings()))
+		}
+	}
+	return err
+}
+
+// place sets a parameter that depends on the roots, from what the user typed.
+func (v *verbCommand) place(p verbs.Param, typed, roots []string) {
+	given := cmp.Or(typed...)
+	switch colon := strings.LastIndexByte(given, ':'); {
+	case p.Role == verbs.Repos:
+		p.Set(roots...)
+	case p.Role == verbs.Filter:
+		p.Set(v.fromRoot(typed, roots)...)
+	case p.Role == verbs.Path && given != "":
+		p.Set(v.resolve(given, roots))
+	case p.Role == verbs.Place && colon > 0:
+		p.Set(v.resolve(given[:colon], roots) + given[colon:])
+	}
+}
+
+// writeTimed writes an answer's JSON object with one more field, elapsed_ms.
+func writeTimed(w io.Writer, answer verbs.Answer, elapsed time.Duration) error {
+	var object bytes.Buffer
+	if err := render.JSON(&object, answer); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(w, "%s,\n  \"elapsed_ms\": %.3f\n}\n", bytes.TrimSuffix(object.Bytes(), []byte("\n}\n")), milliseconds(elapsed))
+	return err
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -1,0 +1,135 @@
+package verbs
+
+import (
+	"strings"
+
+	"github.com/codeindex-go/indexer/internal/search/language"
+	"github.com/codeindex-go/indexer/retrieve"
+)
+
+// All returns every verb.
+func All() []Verb { return []Verb{search, outline, definitions, references, similar} }
+
+var search = define(Verb{
+	Name: "search",
+	Command: Help{
+		Name: "search QUERY", Summary: "Find the fragments that answer a question",
+		Details: `Find the fragments that answer a question, a name or a whole bug report.
+The index is built or refreshed first. A QUERY of - is read from standard input.`,
+		Example: `  indexer search "where are failed uploads retried"
+  indexer search parseHeader --lang go --exclude '*_test.go'
+  indexer search - --files -k 5 < bug-report.txt`,
+	},
+	Tool: Help{
+		Name: "search", Summary: "Search code",
+		Details: "Find code by what it does or by the words in it, and get the best-matching fragments with their paths and lines. " +
+			"Start here when you do not know the name or the file. The result is a ranked sample, never every match: " +
+			"for all uses of a name call references, and for where it is defined call definition.",
+	},
+	Agent: Help{Name: "search_code", Details: "Find the code that answers a question. The result is a ranked sample, not every match."},
+}, retrieve.Searcher.Search, func(q *retrieve.Query) []Param {
+	modes := []string{string(retrieve.Hybrid), string(retrieve.Lexical), string(retrieve.Semantic), string(retrieve.Outline)}
+	q.Mode = retrieve.Hybrid
+	return append(
+		listParams(q, Param{Role: Words, Key: "query", About: "What the code does, in plain words; or identifiers, an error message, " +
+			"a stack trace or a whole bug report. Not a regular expression."}),
+		Param{Value: (*string)(&q.Mode), Flag: "mode", Usage: "the evidence to use: " + strings.Join(modes, ", "), Choices: modes},
+		Param{Value: &q.Explain, Flag: "explain", Usage: "show each signal's share of the score"},
+	)
+}, newFragments)
+
+var outline = define(Verb{
+	Name: "outline",
+	Command: Help{
+		Name: "outline [PATH]", Summary: "List a file's symbols, or map a directory by its most central ones",
+		Example: `  indexer outline src/upload.go
+  indexer outline src --max-tokens 500`,
+	},
+	Tool: Help{
+		Name: "outline", Summary: "Outline a file or directory",
+		Details: "List the symbols of a file with their line ranges, or map a directory by its most central symbols. " +
+			"It returns no code, so it is a cheap way to learn a layout and choose which lines to read.",
+	},
+	Agent: Help{Name: "outline_code", Details: "List a file's symbols with their lines, or the main ones of a directory."},
+}, retrieve.Navigator.Outline, func(q *retrieve.OutlineQuery) []Param {
+	return []Param{
+		{Role: Path, Value: &q.Path, Key: "path", About: "A file or directory. Default: the whole repository."},
+		repoParam(&q.Repo),
+		{
+			Role: Budget, Value: &q.MaxTokens, Flag: "max-tokens", Usage: "the budget (default 2000 for a directory, none for a file)",
+			Key: "max_tokens", About: "The budget. Default: 2000 for a directory, none for a file.",
+		},
+	}
+}, newOutlines)
+
+var definitions = define(Verb{
+	Name:    "definitions",
+	Command: Help{Name: "def NAME", Summary: "Show where a name is defined", Example: "  indexer def Server.Shutdown"},
+	Tool: Help{
+		Name: "definition", Summary: "Find a definition",
+		Details: "Get the whole definition of a function, method, type or constant whose name you know, with its doc comment; " +
+			"of a large type, its head and members. If several things have the name, all are counted; qualify it (Server.Close) to choose.",
+	},
+	Agent: Help{Name: "find_definition", Details: "Show where a name is defined."},
+}, retrieve.Navigator.Definitions, nameParams, newFragments)
+
+var references = define(Verb{
+	Name: "references",
+	Command: Help{
+		Name: "refs NAME", Summary: "Show the fragments that use a name, and count them all",
+		Details: "Show the fragments that use a name, and count them all. They are matched by name alone, not by type or scope.",
+		Example: "  indexer refs parseHeader -k 100",
+	},
+	Tool: Help{
+		Name: "references", Summary: "Find references",
+		Details: "Get the fragments that use a name, and the total of them: use it before a rename or a change of signature. " +
+			"Only k are shown, so raise k or narrow by path if the total is larger. It matches by name alone, not by type or scope, " +
+			"so comments, strings and other things of that name are included.",
+	},
+}, retrieve.Navigator.References, nameParams, newFragments)
+
+var similar = define(Verb{
+	Name:    "similar",
+	Command: Help{Name: "similar PATH:LINE", Summary: "Find code like the fragment at a line", Example: "  indexer similar src/upload.go:42"},
+	Tool: Help{
+		Name: "similar", Summary: "Find similar code",
+		Details: "Find code that resembles the fragment at a line of a file: duplicates, parallel implementations, " +
+			"other places that may need the same fix. The result is a ranked sample.",
+	},
+}, retrieve.Navigator.Similar, func(q *retrieve.Query) []Param {
+	return listParams(q, Param{Role: Place, Key: "path", About: "The file that holds the example."})
+}, newFragments)
+
+func nameParams(q *retrieve.Query) []Param {
+	return listParams(q, Param{Role: Name, Key: "name", About: "An identifier, such as parseHeader or Server.Close."})
+}
+
+func repoParam(value any) Param {
+	return Param{Role: Repos, Value: value, Key: "repo", About: "Only this repository, by root or name."}
+}
+
+// listParams are those of every verb that answers with fragments.
+func listParams(q *retrieve.Query, subject Param) []Param {
+	subject.Value = &q.Text
+	paths := Param{Role: Filter, Value: &q.Paths, Flag: "path", Usage: "only this directory or `glob`; may be repeated"}
+	if subject.Key != "path" {
+		paths.Key, paths.About = "path", "Only this directory, file or glob, such as src/net or **/*_test.go."
+	}
+	return []Param{
+		subject, repoParam(&q.Repos), paths,
+		{Role: Filter, Value: &q.Exclude, Flag: "exclude", Usage: "not this directory or `glob`; may be repeated"},
+		{
+			Role: Limit, Value: &q.Limit, Flag: "limit,k", Usage: "the most results to show (default 10)",
+			Key: "k", About: "The most results, up to 1000. Default: 10.",
+		},
+		{
+			Value: &q.Languages, Flag: "lang", Usage: "only this `language`; may be repeated", Choices: language.Names(),
+			Key: "lang", About: "Only this language, such as go, python or typescript.",
+		},
+		{
+			Role: Budget, Value: &q.MaxTokens, Flag: "max-tokens", Usage: "pack whole fragments into this many tokens",
+			Key: "max_tokens", About: "Return as many whole fragments as fit in this many tokens.",
+		},
+		{Value: &q.Files, Flag: "files", Usage: "show each file once, with its best fragment"},
+	}
+}
