@@ -2,14 +2,18 @@
 //
 // An identifier yields the stem of each of its parts and, when it has several,
 // the whole of it without case or underscores, so that getUser, get_user and
-// "getting users" all match. Terms are hashes: nothing allocates, and the index
-// stores no words.
+// "getting users" all match. A word with accents also yields its term without
+// them. Terms are hashes, so the index stores no words.
 package terms
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // Version changes whenever the same text would yield other terms.
-const Version = 1
+const Version = 2
 
 // Term is the hash of a normalised word, in its low [Bits] bits.
 type Term uint64
@@ -34,12 +38,21 @@ func finish(hash uint64) Term {
 // Whole returns the unstemmed term of a name, ignoring case and punctuation.
 func Whole(name string) Term {
 	hash := uint64(seed)
+	for i := range len(name) {
+		switch c := name[i]; {
+		case c >= utf8.RuneSelf:
+			return wholeUnicode(norm.NFC.String(name))
+		case classes[c]&alphanumeric != 0:
+			hash = step(hash, lower(c))
+		}
+	}
+	return finish(hash)
+}
+
+func wholeUnicode(name string) Term {
+	hash := uint64(seed)
 	for _, r := range name {
-		if r < utf8.RuneSelf {
-			if classes[r]&alphanumeric != 0 {
-				hash = step(hash, lower(byte(r)))
-			}
-		} else if isWordRune(r) {
+		if isWordRune(r) {
 			hash = stepRune(hash, r)
 		}
 	}

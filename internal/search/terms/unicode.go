@@ -3,6 +3,8 @@ package terms
 import (
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
@@ -23,6 +25,7 @@ func stepRune(hash uint64, r rune) uint64 {
 // appendUnicode takes a run that holds bytes beyond ASCII. Unspaced scripts
 // yield each character and each pair of neighbours.
 func appendUnicode(dst []Term, run []byte) []Term {
+	run = norm.NFC.Bytes(run)
 	start, ascii := 0, true
 	var previous rune
 	flush := func(end int) {
@@ -70,7 +73,7 @@ func appendForeignWord(dst []Term, word []byte) []Term {
 		case utf8.RuneCount(part) == len(part):
 			dst = appendWord(dst, part)
 		default:
-			dst = append(dst, Whole(string(part)))
+			dst = appendSpellings(dst, part, true)
 		}
 		parts++
 	}
@@ -86,7 +89,7 @@ func appendForeignWord(dst []Term, word []byte) []Term {
 	}
 	flush(len(word))
 	if parts > 1 {
-		dst = append(dst, Whole(string(word)))
+		dst = appendSpellings(dst, word, false)
 	}
 	return dst
 }
