@@ -129,3 +129,14 @@ func TestDefinitionsAreWholeAndPathsLiteral(t *testing.T) {
 	check(t, err)
 	equal(t, "definitions", places(result), []string{"app/[slug]/page.py:1-402 python long\n" + long})
 }
+
+func TestAComponentIsDefinedByItsFileName(t *testing.T) {
+	s, root := newSite(t), t.TempDir()
+	testcli.Write(t, root, "price-tag.vue", "<template><b /></template>\n")
+	testcli.Write(t, root, "price_tag.md", "Prices are in cents.\n")
+	c := s.open()
+	publish(t, c, s.index(root), "app", "")
+	result, err := c.Definitions(t.Context(), retrieve.Query{Text: "PriceTag"})
+	check(t, err)
+	equal(t, "definitions", places(result), []string{"price-tag.vue:1-1 vue PriceTag\n<template><b /></template>"})
+}

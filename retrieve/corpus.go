@@ -14,7 +14,8 @@ type Corpus interface {
 	// Sources returns a source for each group of repositories that share a model.
 	Sources(ctx context.Context, query Query) ([]Source, error)
 	// Holders returns the files that pass the query's filters and may hold the
-	// bare name, or with defined only those that may define it. Source code comes first.
+	// bare name, or with defined only those that may define it, as a component's
+	// file does by its name. Source code comes first.
 	Holders(ctx context.Context, query Query, name string, defined bool) ([]File, error)
 	// Locate returns the file at a path or the files below it, which must all be of one repository.
 	Locate(ctx context.Context, path string) (Listing, error)

@@ -70,7 +70,7 @@ func findDefinitions(ctx context.Context, corpus Corpus, query Query) (found []d
 	term, best := terms.Whole(name.Bare), symbols.Fit(0)
 	for _, file := range files {
 		place := file.Span(0, 0)
-		for _, symbol := range file.Symbols() {
+		for _, symbol := range definedIn(file) {
 			if terms.Whole(segment.BareName(symbol.Name)) != term {
 				continue
 			}

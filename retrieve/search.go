@@ -85,6 +85,7 @@ func shortlist(ctx context.Context, source Source, query Query) (Retrieved, erro
 	if found.Mode == "" {
 		found.Mode = query.Mode
 	}
+	creditComponents(query.Text, found)
 	loaded, warnings, err := source.Load(ctx, learned.Builtin().Shortlist(found.against(query), found.Candidates, query.Limit, query.Files))
 	if err != nil {
 		return Retrieved{}, err
@@ -103,7 +104,8 @@ const guesses = 3
 // Rank orders loaded candidates, and keeps only a few if none seems to answer
 // the query. A nil reranker is the built-in one.
 func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retrieved) (Retrieved, error) {
-	if reranker == nil {
+	builtin := reranker == nil
+	if builtin {
 		reranker = learned.Builtin()
 	}
 	against := found.against(query)
@@ -112,7 +114,9 @@ func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retr
 	if err != nil {
 		return Retrieved{}, fmt.Errorf("rerank: %w", err)
 	}
-	found.Candidates = ranked
+	if found.Candidates = ranked; builtin && raiseComponent(query.Text, ranked) {
+		return found, nil
+	}
 	if len(ranked) > guesses && found.Rarity != nil && !learned.Answered(against, ranked) {
 		found.Candidates, found.Guess = ranked[:guesses], true
 		found.Warnings = append(found.Warnings, "no code holds much of this query, so these few results are guesses; try other words, or the semantic mode")

@@ -30,6 +30,8 @@ func (v *View) Holders(ctx context.Context, q retrieve.Query, name string, defin
 	var likely sum // files that come first, should there be too many
 	if defined {
 		match = rest.Terms("marks", []string{schema.DefinesMajor.Of(terms.Whole(name)), schema.DefinesMinor.Of(terms.Whole(name))})
+		component := rest.All(rest.Term("marks", schema.IsFileName.Of(terms.Whole(name))), rest.Terms("language", symbols.ComponentLanguages()))
+		match = rest.Any([]any{match, component})
 		if qualifier := symbols.ParseName(q.Text).Qualifier(); qualifier != "" {
 			for _, mark := range []schema.Mark{schema.DefinesMajor, schema.InSymbol, schema.IsFileName, schema.InDirectory} {
 				likely.add("marks", mark.Of(terms.Whole(qualifier)), 1)

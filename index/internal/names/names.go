@@ -89,6 +89,14 @@ func Holders(snapshots []scan.View, f *filter.Filter, name string, defined bool)
 	}
 	var ids []int
 	for _, snap := range snapshots {
+		var components []int
+		if defined {
+			components = componentsNamed(snap, f, name)
+		}
+		for _, id := range components {
+			file := snap.File(id)
+			files = append(files, newFile(snap, id, snap.Part(file.Segment).Segment, file.Entry))
+		}
 		for i, scope := range snap.Scopes(f) {
 			part := &snap.Parts[i]
 			defining := rowsByEntry(part.Segment, scope, terms.Whole(name), postings.Names)
@@ -99,7 +107,7 @@ func Holders(snapshots []scan.View, f *filter.Filter, name string, defined bool)
 			for entry, rows := range holding {
 				ids = snap.AppendHolders(ids[:0], part.ID, entry)
 				for _, id := range ids {
-					if f.Admits(snap.Path(id), snap.Language(id)) {
+					if f.Admits(snap.Path(id), snap.Language(id)) && !slices.Contains(components, id) {
 						file := newFile(snap, id, part.Segment, entry)
 						file.role, file.holding, file.defining = filekind.Of(snap.Path(id)), rows, defining[entry]
 						files = append(files, file)
@@ -112,6 +120,17 @@ func Holders(snapshots []scan.View, f *filter.Filter, name string, defined bool)
 		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.Snapshot.Root, b.Snapshot.Root), cmp.Compare(a.Snapshot.Path(a.ID), b.Snapshot.Path(b.ID)))
 	})
 	return files
+}
+
+// componentsNamed returns the files that are a component of some name.
+func componentsNamed(snap scan.View, f *filter.Filter, name string) (ids []int) {
+	for _, posting := range snap.AppendPathPostings(nil, terms.Whole(name)) {
+		id := posting.Document()
+		if posting.Use()&postings.Names != 0 && symbols.Component(snap.Path(id)) != "" && snap.File(id).Indexed() && f.Admits(snap.Path(id), snap.Language(id)) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // rowsByEntry returns the fragments, counted within their entry, whose posting of a term has any of the bits in use.
