@@ -1,6 +1,10 @@
 package walk
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/codeindex-go/indexer/internal/settings"
+)
 
 // Reasons that involve no ignore rule.
 const (
@@ -93,6 +97,7 @@ type marks uint16
 var markNames = [...]string{
 	".gitignore", ".indexerignore", ".cursorignore", ".cursorindexingignore", ".codeiumignore", ".warpindexingignore",
 	".git", "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", ".cargo-checksum.json", "modules.txt", "autoload.php", "Manifest.lock",
+	settings.RepoFile,
 }
 
 // Each kind of ignore file is a layer: a negation acts within its own.
@@ -112,6 +117,7 @@ const (
 	markGoVendor
 	markComposer
 	markPods
+	markSettings
 )
 
 func markOf(name string) marks {

@@ -45,6 +45,8 @@ type ruleList struct {
 	base   base
 	fold   bool
 	rules  []rule
+	// exclusionsOnly makes a negation cancel only the patterns of its own file.
+	exclusionsOnly bool
 
 	// Ascending indexes into rules, by what the last component must be.
 	byName, byExtension map[string][]int
@@ -154,7 +156,7 @@ func (l *ruleList) add(r rule) {
 // match returns the rule that decides path, or nil. Parents are not considered.
 func (l *ruleList) match(path, name string, isDir bool) *rule {
 	for ; l != nil; l = l.parent {
-		if i := l.matchBefore(len(l.rules), path, name, isDir); i >= 0 {
+		if i := l.matchBefore(len(l.rules), path, name, isDir); i >= 0 && (!l.rules[i].negated || !l.exclusionsOnly) {
 			return &l.rules[i]
 		}
 	}
@@ -209,6 +211,9 @@ func (l *ruleList) negations(path, name string, isDir bool) iter.Seq2[*ruleList,
 	return func(yield func(*ruleList, *rule) bool) {
 		for file := l; file != nil; file = file.parent {
 			for i := file.matchBefore(len(file.rules), path, name, isDir); i >= 0; i = file.matchBefore(i, path, name, isDir) {
+				if file.rules[i].negated && file.exclusionsOnly {
+					break
+				}
 				if !file.rules[i].negated || !yield(file, &file.rules[i]) {
 					return
 				}
@@ -223,7 +228,7 @@ func (l *ruleList) negationsInto(dir string) iter.Seq2[*ruleList, *rule] {
 		for file := l; file != nil; file = file.parent {
 			for _, i := range file.reaching {
 				r := &file.rules[i]
-				if len(dir) > file.base.below && r.glob.leadsInto(file.folded(file.base.relative(dir))) && !yield(file, r) {
+				if !file.exclusionsOnly && len(dir) > file.base.below && r.glob.leadsInto(file.folded(file.base.relative(dir))) && !yield(file, r) {
 					return
 				}
 			}

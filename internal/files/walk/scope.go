@@ -39,6 +39,11 @@ func (p *pass) enter(s *scope, dir string, found marks) (skip string) {
 		s.repo, s.layers[gitLayer], s.gitSkip = nested, nil, ""
 		s.excludes, s.excludesSkip = nested.excludes(nested.base)
 	}
+	if dir != "" && found&markSettings != 0 {
+		if skip := p.addNestedSettings(s, dir); skip != "" {
+			return skip
+		}
+	}
 	for layer, name := range markNames[:layerCount] {
 		if found&(1<<layer) != 0 {
 			prefix := dirPrefix(dir)
@@ -145,6 +150,24 @@ func (p *pass) addRepoSettings(s *scope, dir, source string, at base) {
 		p.fail(err)
 	}
 	s.layers[ownLayer] = s.layers[ownLayer].with(p.parsePatterns(s, patterns, "ignore setting of "+source), at)
+}
+
+// addNestedSettings adds the ignore setting of a directory below the root. A file
+// that cannot be used might name anything there, so the directory is then left out.
+func (p *pass) addNestedSettings(s *scope, dir string) (skip string) {
+	source := dir + "/" + settings.RepoFile
+	for _, path := range LinkTargets(p.abs(source)) {
+		p.dependOn(path)
+	}
+	patterns, err := settings.RepoIgnore(p.abs(dir))
+	if err != nil {
+		return p.unreadableRules(p.abs(source), source, err, "its directory is left out until it is mended")
+	}
+	if rules := p.parsePatterns(s, patterns, "ignore setting of "+source); rules != nil {
+		s.layers[ownLayer] = s.layers[ownLayer].with(rules, base{below: len(dir) + 1})
+		s.layers[ownLayer].exclusionsOnly = true
+	}
+	return ""
 }
 
 func (p *pass) parsePatterns(s *scope, patterns []string, source string) *ruleList {

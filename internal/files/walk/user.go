@@ -26,7 +26,7 @@ func (w *Walker) UserExclusions() (func(path string) (reason string), error) {
 		}
 		found, _ := down.lookUpMarks(&s, dir) // a directory that cannot be opened has no file to hide
 		s.broughtBack = true                  // so that a dependency's directory is entered too
-		if unreadable := p.enter(&s, dir, found); unreadable != "" {
+		if unreadable := p.enter(&s, dir, found&^markSettings); unreadable != "" {
 			s.userSkip = unreadable
 		}
 		for layer := firstToolLayer; layer < layerCount; layer++ {

@@ -197,3 +197,27 @@ func TestPatternsCannotTakeExponentialTime(t *testing.T) {
 	w := newWalker(t, newTree(t, files{".gitignore": rules}), walk.Options{})
 	equal(t, "verdict", "", w.Allows(strings.Repeat("a/", 80)+strings.Repeat("a", 100)+"?bc"))
 }
+
+func TestSettingsBelowTheRootOnlyExclude(t *testing.T) {
+	root := newTree(t, files{
+		".gitignore": "local\n", ".indexerignore": "draft\n!a.gen\n", "private/a": "", "a.gen": "",
+		"app/.indexer.toml":  `ignore = ["/private", "*.gen", "!keep.gen", "!local", "!draft", "!node_modules", "!node_modules/a"]`,
+		"app/.indexerignore": "!back.gen\n",
+		"app/a.gen":          "", "app/keep.gen": "", "app/back.gen": "", "app/private/a": "", "app/lib/private": "",
+		"app/local": "", "app/draft": "", "app/node_modules/a": "",
+	})
+	expect(t, newWalker(t, root, walk.Options{}), map[string]string{
+		"private/a": "", "a.gen": "", "app/.indexer.toml": "", "app/keep.gen": "", "app/back.gen": "", "app/lib/private": "",
+		"app/private/":      `ignored by "/private" (ignore setting of app/.indexer.toml:1)`,
+		"app/a.gen":         `ignored by "*.gen" (ignore setting of app/.indexer.toml:2)`,
+		"app/local":         `ignored by "local" (.gitignore:1)`,
+		"app/draft":         `ignored by "draft" (.indexerignore:1)`,
+		"app/node_modules/": "dependency directory",
+	})
+	equal(t, "a change of it is watched", true, walk.IsRuleFile("app/.indexer.toml"))
+
+	write(t, root, files{"app/.indexer.toml": "ignore = [oops"})
+	w := newWalker(t, root, walk.Options{})
+	equal(t, "the directory of a broken one is left out", true, strings.HasPrefix(walkAll(t, w)["app"].Skip, "unreadable ignore file app/.indexer.toml"))
+	equal(t, "warnings", 1, len(w.Warnings()))
+}
