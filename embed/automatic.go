@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/model/hub"
 )
 
@@ -54,7 +55,7 @@ func (l *loader) loadBest(ctx context.Context) (*Static, error) {
 	}
 	if !l.hub.Offline {
 		// If this is lost, the next start merely asks again.
-		_ = writeFile(l.retryFile(), []byte(time.Now().Add(wait).Format(time.RFC3339)))
+		_ = atomicfile.WriteFile(l.retryFile(), []byte(time.Now().Add(wait).Format(time.RFC3339)))
 	}
 	l.warn(fmt.Sprintf("using a model derived from %s, since the default cannot be had: %v", secondModel, defaultErr))
 	return m, nil

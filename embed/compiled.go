@@ -16,6 +16,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed/internal/sections"
 	"github.com/codeindex-go/indexer/embed/internal/tokenizer"
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/model/hub"
 )
 
@@ -63,7 +64,7 @@ func (l *loader) openStatic(files layout) (*Static, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := writeFile(compiledPath(dir, id), data); err != nil {
+	if err := atomicfile.WriteFile(compiledPath(dir, id), data); err != nil {
 		l.warn(fmt.Sprintf("the compiled model cannot be saved, so each start will be slower: %v", err))
 	}
 	if m, err = mapCompiled(dir, id); err != nil {
@@ -92,7 +93,7 @@ func (l *loader) restamp(files layout) (string, error) {
 	}
 	id, err := fingerprint(files.files())
 	if err == nil && settled {
-		_ = writeFile(stamp, []byte(id)) // Without it, the next start hashes the files again.
+		_ = atomicfile.WriteFile(stamp, []byte(id)) // Without it, the next start hashes the files again.
 	}
 	return id, err
 }
@@ -227,21 +228,4 @@ func parseCompiled(data []byte) (*Static, error) {
 		tokenizer: tok,
 		table:     table{sections.View[term](parts[2]), sections.View[int8](parts[3]), strideOf(header.Dimension)},
 	}, nil
-}
-
-// writeFile replaces a file atomically, so that other processes see all of it or none.
-func writeFile(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), "*.tmp")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
 )
 
@@ -124,7 +125,7 @@ func (r *Remote) recall(dir string) {
 // remember may fail, at the cost of meeting the same limits again. The caller holds r.mu, or is alone.
 func (r *Remote) remember() {
 	if data, err := json.Marshal(remoteRecord{r.server(), r.limits}); err == nil && r.record != "" {
-		_ = writeFile(r.record, data)
+		_ = atomicfile.WriteFile(r.record, data)
 	}
 }
 
