@@ -12,6 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/chunker/internal/outline"
 	"github.com/codeindex-go/indexer/chunker/internal/rules"
 	"github.com/codeindex-go/indexer/chunker/internal/syntax"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 )
 
 // Version changes whenever the same bytes would be cut differently, or an index would decode them differently.
@@ -28,17 +29,15 @@ type Fragment struct {
 	Symbol, Kind string
 }
 
-// Symbol is a definition.
-type Symbol struct {
-	// Kind is function, method, class, struct, interface, enum, type, module,
-	// namespace, constant, variable, macro, test, section or key; or, for what
-	// only refers to a definition elsewhere, declaration (a prototype) or
-	// extension (a Rust impl block). Parent is the enclosing symbol with its own
-	// parents, joined by dots, without namespaces.
-	Name, Kind, Parent string
-	// Lines count from 1, are inclusive, and take in the doc comment.
-	StartLine, EndLine int
-}
+// Symbol is a definition. It is the type that outlines hold too, with these fields:
+//
+//   - Name.
+//   - Kind: function, method, class, struct, interface, enum, type, module,
+//     namespace, constant, variable, macro, test, section or key; or, for what only
+//     refers to a definition elsewhere, declaration (a prototype) or extension (a Rust impl block).
+//   - Parent: the enclosing symbol with its own parents, joined by dots, without namespaces.
+//   - StartLine and EndLine, which count from 1, are inclusive, and take in the doc comment.
+type Symbol = segment.Symbol
 
 // File is a file's fragments and symbols, both in source order.
 type File struct {
@@ -107,7 +106,7 @@ func cut(o *outline.Outline) File {
 	if len(o.Defs) > 0 {
 		file.Symbols = make([]Symbol, len(o.Defs))
 		for i, d := range o.Defs {
-			file.Symbols[i] = Symbol{d.Name, d.Kind, d.Parent, d.Start + 1, d.End + 1}
+			file.Symbols[i] = Symbol{Name: d.Name, Kind: d.Kind, Parent: d.Parent, StartLine: d.Start + 1, EndLine: d.End + 1}
 		}
 	}
 	o.Src = nil
