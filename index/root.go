@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/codeindex-go/indexer/index/internal/store/roots"
+	"github.com/codeindex-go/indexer/internal/git/checkout"
+	"github.com/codeindex-go/indexer/internal/settings"
 )
 
 func canonicalRoot(dir string) (string, error) {
@@ -72,10 +74,8 @@ func FindRoot(dir string, options ...Option) (string, error) {
 	}
 	indexed := ""
 	for at := dir; !tooWide(at); at = filepath.Dir(at) {
-		for _, marker := range []string{".git", ".indexer.toml"} {
-			if _, err := os.Lstat(filepath.Join(at, marker)); err == nil {
-				return at, nil
-			}
+		if _, err := os.Lstat(filepath.Join(at, settings.RepoFile)); err == nil || checkout.IsTop(at) {
+			return at, nil
 		}
 		if indexed == "" && roots.Of(e.home, at).Exists() {
 			indexed = at

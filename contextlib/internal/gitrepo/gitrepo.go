@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -26,24 +25,12 @@ type Repo struct {
 
 // Find returns the repository around the canonical directory dir.
 func Find(dir string) (Repo, bool) {
-	for {
-		own := filepath.Join(dir, ".git")
-		if link, err := readLine(own); err == nil {
-			own = files.From(dir, strings.TrimPrefix(link, "gitdir: "))
+	for top := range checkout.Upward(dir) {
+		if dirs, ok := checkout.DirsAt(top, func(path string) string { line, _ := readLine(path); return line }); ok {
+			return Repo{Root: top, own: dirs.Own, common: dirs.Common}, true
 		}
-		if _, err := os.Lstat(files.From(own, "HEAD")); err == nil {
-			repo := Repo{Root: dir, own: own, common: own}
-			if common, err := readLine(files.From(own, "commondir")); err == nil {
-				repo.common = files.From(own, common)
-			}
-			return repo, true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return Repo{}, false
-		}
-		dir = parent
 	}
+	return Repo{}, false
 }
 
 // IsWorktree reports whether this is a linked worktree.

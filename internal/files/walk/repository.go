@@ -3,8 +3,9 @@ package walk
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
+
+	"github.com/codeindex-go/indexer/internal/git/checkout"
 )
 
 // A repository is a git working tree as one pass sees it. Outside any, there is
@@ -24,7 +25,7 @@ type repository struct {
 // findRepository returns the repository that the root is in.
 func (p *pass) findRepository() *repository {
 	named := p.namedRepository()
-	for dir := p.root; ; dir = filepath.Dir(dir) {
+	for dir := range checkout.Upward(p.root) {
 		if repo := p.openRepository(dir, base{}); repo != nil {
 			if repo.config.worktree == "" || !repo.setTop(realPath(resolve(repo.gitDir, repo.config.worktree))) {
 				repo.setTop(dir)
@@ -33,9 +34,6 @@ func (p *pass) findRepository() *repository {
 		}
 		if named != nil && named.top == dir {
 			return named
-		}
-		if dir == filepath.Dir(dir) {
-			break
 		}
 	}
 	repo := &repository{pass: p, top: p.root, tracked: func() *pathSet { return &pathSet{} }}
@@ -53,10 +51,11 @@ func (p *pass) namedRepository() *repository {
 	if err != nil {
 		return nil
 	}
-	repo := p.openGitDir(cwd, resolve(cwd, gitDir), base{})
-	if repo == nil {
+	dirs, ok := checkout.DirsOf(resolve(cwd, gitDir), p.readLine)
+	if !ok {
 		return nil
 	}
+	repo := p.newRepository(cwd, dirs, base{})
 	top := cwd
 	if dir := os.Getenv("GIT_WORK_TREE"); dir != "" {
 		top = resolve(cwd, dir)
@@ -84,30 +83,14 @@ func (r *repository) setTop(top string) bool {
 
 // openRepository returns nil unless top/.git is, or points to, a git directory.
 func (p *pass) openRepository(top string, at base) *repository {
-	gitDir := filepath.Join(top, ".git")
-	info, err := os.Stat(gitDir)
-	if err != nil {
-		return nil
+	if dirs, ok := checkout.DirsAt(top, p.readLine); ok {
+		return p.newRepository(top, dirs, at)
 	}
-	if !info.IsDir() {
-		target, ok := strings.CutPrefix(p.readLine(gitDir), "gitdir: ")
-		if !ok {
-			return nil
-		}
-		gitDir = resolve(top, target)
-	}
-	return p.openGitDir(top, gitDir, at)
+	return nil
 }
 
-func (p *pass) openGitDir(top, gitDir string, at base) *repository {
-	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
-		return nil
-	}
-	repo := &repository{pass: p, top: top, base: at, gitDir: realPath(gitDir)}
-	repo.commonDir = repo.gitDir
-	if common := p.readLine(filepath.Join(gitDir, "commondir")); common != "" {
-		repo.commonDir = realPath(resolve(repo.gitDir, common))
-	}
+func (p *pass) newRepository(top string, dirs checkout.Dirs, at base) *repository {
+	repo := &repository{pass: p, top: top, base: at, gitDir: realPath(dirs.Own), commonDir: realPath(dirs.Common)}
 	repo.tracked = sync.OnceValue(repo.loadTracked)
 	repo.loadConfig()
 	return repo

@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -25,7 +26,7 @@ type Checkout struct {
 // Of describes an absolute directory. With an error, the Checkout is as for a directory outside git.
 func Of(ctx context.Context, root string) (Checkout, error) {
 	c := Checkout{Name: filepath.Base(root), root: root}
-	if !inGit(root) {
+	if !slices.ContainsFunc(slices.Collect(Upward(root)), IsTop) {
 		return c, nil
 	}
 	prefix, err := Git(ctx, root, "rev-parse", "--show-prefix")
@@ -40,13 +41,6 @@ func Of(ctx context.Context, root string) (Checkout, error) {
 	}
 	c.Commit = string(bytes.TrimSpace(commit))
 	return c, ctx.Err()
-}
-
-func inGit(dir string) bool {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-		return true
-	}
-	return dir != filepath.Dir(dir) && inGit(filepath.Dir(dir))
 }
 
 var (

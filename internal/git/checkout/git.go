@@ -1,5 +1,5 @@
-// Package checkout asks git about a working tree, without running anything that
-// the repository names: no hook, monitor, filter, diff driver or transport.
+// Package checkout finds a working tree's git data, and asks git about it without
+// running anything that the repository names: no hook, monitor, filter, diff driver or transport.
 package checkout
 
 import (
