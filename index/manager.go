@@ -12,6 +12,7 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/index/internal/store/roots"
+	"github.com/codeindex-go/indexer/internal/search/repos"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -133,41 +134,16 @@ func (m *Manager) Indexes(repos ...string) ([]*Index, error) {
 	return choose(all, repos)
 }
 
-func choose(all []*Index, repos []string) ([]*Index, error) {
-	if len(repos) == 0 {
-		return all, nil
+func choose(all []*Index, names []string) ([]*Index, error) {
+	chosen, err := repos.Set[*Index]{
+		All:     all,
+		Names:   func(ix *Index) (string, string) { return ix.root, filepath.Base(ix.root) },
+		Resolve: func(path string) string { root, _ := formerRoot(path); return root },
+	}.Choose(names)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", retrieve.ErrInvalid, err)
 	}
-	where := func(keep func(*Index) bool) []*Index {
-		return slices.DeleteFunc(slices.Clone(all), func(ix *Index) bool { return !keep(ix) })
-	}
-	chosen := map[*Index]bool{}
-	for _, repo := range repos {
-		matches := where(func(ix *Index) bool { return ix.root == repo || filepath.Base(ix.root) == repo })
-		if len(matches) == 0 {
-			root, _ := formerRoot(repo)
-			matches = where(func(ix *Index) bool { return ix.root == root })
-		}
-		switch len(matches) {
-		case 0:
-			return nil, fmt.Errorf("%w: unknown repository %q; those known are: %s", retrieve.ErrInvalid, repo, rootsOf(all))
-		case 1:
-			chosen[matches[0]] = true
-		default:
-			return nil, fmt.Errorf("%w: several repositories are named %q; give one of these roots: %s", retrieve.ErrInvalid, repo, rootsOf(matches))
-		}
-	}
-	return where(func(ix *Index) bool { return chosen[ix] }), nil
-}
-
-func rootsOf(indexes []*Index) string {
-	if len(indexes) == 0 {
-		return "none"
-	}
-	names := make([]string, len(indexes))
-	for i, ix := range indexes {
-		names[i] = ix.root
-	}
-	return strings.Join(names, ", ")
+	return chosen, nil
 }
 
 // Repos returns the status of each repository.

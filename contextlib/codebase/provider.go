@@ -70,12 +70,11 @@ func (p provider) look(ctx context.Context, name, path string) (*View, []retriev
 	if p.scope.Root != "" {
 		view = whole.Within(p.scope)
 	}
-	named := func(v *View) []retrieve.Repo {
-		return slices.DeleteFunc(slices.Clone(v.repos), func(repo retrieve.Repo) bool {
-			return name != "" && name != everywhere && name != repo.Name && name != repo.Root
-		})
+	asked, allowed := whole.repos, view.repos
+	if name != "" && name != everywhere {
+		asked = named(asked, name)
+		allowed = slices.DeleteFunc(slices.Clone(allowed), func(repo retrieve.Repo) bool { return !slices.Contains(rootsOf(asked), repo.Root) })
 	}
-	asked, allowed := named(whole), named(view)
 	if len(asked) == 0 {
 		return nil, nil, fmt.Errorf("there is no repository %q to search; use one of: %s", name, strings.Join(rootsOf(view.repos), ", "))
 	}

@@ -1,10 +1,12 @@
 package codebase
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/internal/search/repos"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -23,24 +25,29 @@ func (r related) Repos(ctx context.Context) ([]retrieve.Repo, error) {
 	repos, err := r.Index.Repos(ctx)
 	synced := slices.DeleteFunc(slices.Clone(repos), isUnsynced)
 	repos = slices.Clone(repos)
-	named := map[string]bool{}
+	chosen := map[string]bool{}
 	for _, name := range r.names {
 		dir, _ := files.Canonical(name)
-		matches := slices.DeleteFunc(slices.Clone(synced), func(repo retrieve.Repo) bool { return repo.Root != name && repo.Root != dir })
+		matches := named(synced, cmp.Or(dir, name)) // here a directory comes before a name
 		if len(matches) == 0 {
-			matches = slices.DeleteFunc(slices.Clone(synced), func(repo retrieve.Repo) bool { return repo.Name != name })
+			matches = named(synced, name)
 		}
 		if len(matches) == 1 {
-			named[matches[0].Root] = true
+			chosen[matches[0].Root] = true
 			continue
 		}
 		reason := "the related repository is left out, as no synced index, or more than one, has that name; give its root, and index it"
 		repos = append(repos, retrieve.Repo{Name: name, State: retrieve.Failed, Error: reason})
 	}
 	for i := range repos {
-		repos[i].Shared = !named[repos[i].Root]
+		repos[i].Shared = !chosen[repos[i].Root]
 	}
 	return repos, err
 }
 
 func isUnsynced(repo retrieve.Repo) bool { return repo.MerkleRoot == "" }
+
+// named returns the repositories that a root or a name stands for.
+func named(all []retrieve.Repo, name string) []retrieve.Repo {
+	return repos.Set[retrieve.Repo]{All: all, Names: func(r retrieve.Repo) (string, string) { return r.Root, r.Name }}.Match(name)
+}

@@ -75,7 +75,7 @@ func (v *View) Usage(ctx context.Context, among []retrieve.File, names []string,
 // WhyNone implements [retrieve.Corpus].
 func (v *View) WhyNone(ctx context.Context, q retrieve.Query) (string, error) {
 	if len(v.heads) == 0 {
-		return "there is no repository to search: " + listed(nil), nil
+		return "there is no repository to search: " + noRepositories, nil
 	}
 	q, err := v.resolvePaths(ctx, v.heads, q)
 	s := v.selectionOf(v.heads, q)

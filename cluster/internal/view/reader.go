@@ -11,6 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/search/repos"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -136,36 +137,21 @@ func (r *Reader) open(ctx context.Context, names []string) (v *View, err error) 
 	return v, err
 }
 
-// choose takes a name in full, or by its end where that tells: "api" for "github.com/acme/api".
+// noRepositories is the cure for an empty cluster.
+const noRepositories = "the cluster has none yet; run `indexer publish --to URL`, or check INDEXER_CLUSTER_NAMESPACE"
+
 func choose(known []*heads.Head, names []string) ([]*heads.Head, error) {
-	if len(names) == 0 {
-		return known, nil
+	if len(known) == 0 && len(names) > 0 {
+		return nil, fmt.Errorf("%w: no repository %q is published; %s", retrieve.ErrInvalid, names[0], noRepositories)
 	}
-	chosen := map[*heads.Head]bool{}
-	for _, name := range names {
-		matches := []*heads.Head{find(known, name)}
-		if matches[0] == nil {
-			matches = slices.DeleteFunc(slices.Clone(known), func(head *heads.Head) bool { return !strings.HasSuffix(head.Name, "/"+name) })
-		}
-		switch len(matches) {
-		case 0:
-			return nil, fmt.Errorf("%w: no repository %q is published; %s", retrieve.ErrInvalid, name, listed(known))
-		case 1:
-			chosen[matches[0]] = true
-		default:
-			return nil, fmt.Errorf("%w: %q could be several repositories; %s", retrieve.ErrInvalid, name, listed(matches))
-		}
+	chosen, err := repos.Set[*heads.Head]{All: known, Names: func(h *heads.Head) (string, string) { return h.Name, h.Name }}.Choose(names)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", retrieve.ErrInvalid, err)
 	}
-	return slices.DeleteFunc(slices.Clone(known), func(head *heads.Head) bool { return !chosen[head] }), nil
+	return chosen, nil
 }
 
-func listed(known []*heads.Head) string {
-	if len(known) == 0 {
-		return "the cluster has none yet; run `indexer publish --to URL`, or check INDEXER_CLUSTER_NAMESPACE"
-	}
-	return "use one of: " + some(known)
-}
-
+// some names a few repositories, for a message.
 func some(known []*heads.Head) string {
 	const most = 8
 	var names []string

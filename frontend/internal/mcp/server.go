@@ -117,10 +117,10 @@ func (s *server) await(ctx context.Context, query string, repos []string) []stri
 
 // remarks returns what there is to say of the repositories, or of all.
 func (s *server) remarks(ctx context.Context, repos []string, remark func(retrieve.Repo) string) (remarks []string) {
-	all, _ := s.Backend.Repos(ctx) // an answer is better without remarks than not given
-	for _, repo := range all {
-		chosen := len(repos) == 0 || slices.ContainsFunc(repos, func(name string) bool { return isNamed(repo, name) })
-		if text := remark(repo); chosen && text != "" {
+	all, _ := s.Backend.Repos(ctx)        // an answer is better without remarks than not given
+	chosen, _ := setOf(all).Choose(repos) // the query itself reports a wrong name
+	for _, repo := range chosen {
+		if text := remark(repo); text != "" {
 			remarks = append(remarks, text)
 		}
 	}

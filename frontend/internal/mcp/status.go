@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/codeindex-go/indexer/frontend/internal/status"
+	"github.com/codeindex-go/indexer/internal/search/repos"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -26,8 +25,8 @@ type statusResult struct {
 	Repos []retrieve.Repo `json:"repos"`
 }
 
-func isNamed(repo retrieve.Repo, name string) bool {
-	return repo.Root == filepath.Clean(name) || repo.Name == name || strings.HasSuffix(repo.Name, "/"+name)
+func setOf(all []retrieve.Repo) repos.Set[retrieve.Repo] {
+	return repos.Set[retrieve.Repo]{All: all, Names: func(r retrieve.Repo) (string, string) { return r.Root, r.Name }}
 }
 
 func (s *server) status(ctx context.Context, in statusArgs) (result statusResult, text string, err error) {
@@ -35,12 +34,14 @@ func (s *server) status(ctx context.Context, in statusArgs) (result statusResult
 	if err != nil {
 		return result, "", err
 	}
-	result.Repos = []retrieve.Repo{}
-	var roots, warnings []string
-	for _, repo := range all {
-		if roots = append(roots, repo.Root); in.Repo != "" && !isNamed(repo, in.Repo) {
-			continue
+	if set := setOf(all); in.Repo != "" {
+		if all = set.Match(in.Repo); all == nil {
+			return result, "", set.Unknown(in.Repo)
 		}
+	}
+	result.Repos = []retrieve.Repo{}
+	var warnings []string
+	for _, repo := range all {
 		if lister, ok := s.Backend.(SkipLister); ok && in.Skipped {
 			files, err := lister.Skipped(ctx, repo.Root)
 			if err != nil {
@@ -51,15 +52,9 @@ func (s *server) status(ctx context.Context, in statusArgs) (result statusResult
 		}
 		result.Repos = append(result.Repos, repo)
 	}
-	if len(roots) > mostListed {
-		roots = append(roots[:mostListed], "and more")
-	}
 	if len(result.Repos) > mostListed {
 		warnings = append(warnings, fmt.Sprintf("%d of %d repositories are listed; name one with repo", mostListed, len(result.Repos)))
 		result.Repos = result.Repos[:mostListed]
-	}
-	if in.Repo != "" && len(result.Repos) == 0 {
-		return result, "", fmt.Errorf("unknown repository %q; those known are: %s", in.Repo, strings.Join(roots, ", "))
 	}
 	return result, withWarnings(warnings, cmp.Or(status.Repos(result.Repos, false), "no repositories\n")), nil
 }
