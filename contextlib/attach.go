@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/picture"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 )
 
 // unreadable is the digest of a file that was attached, and can no longer be read.
@@ -29,7 +29,7 @@ func (g *gathering) load(entries entry.List) entry.List {
 			}
 			var err error
 			if e, err = g.readFile(attachment); err != nil {
-				g.warn(chat.AboutAttachment, attachment.Path, "the file is left out: %v", files.Cause(err))
+				warn.Add(&g.warnings, warn.Attachment, attachment.Path, "the file is left out: %v", files.Cause(err))
 				continue
 			}
 		case entry.Image:
@@ -38,7 +38,7 @@ func (g *gathering) load(entries entry.List) entry.List {
 			}
 			var err error
 			if e, err = g.readImage(attachment); err != nil {
-				g.warn(chat.AboutImage, attachment.Path, "the image is refused: %v", files.Cause(err))
+				warn.Add(&g.warnings, warn.Image, attachment.Path, "the image is refused: %v", files.Cause(err))
 				continue
 			}
 		}
@@ -47,7 +47,7 @@ func (g *gathering) load(entries entry.List) entry.List {
 	return loaded
 }
 
-// locateAttachment returns a real path. The user may name any place, but a name in the project must not lead out of it.
+// locateAttachment resolves links. The user may name any place, but a name in the project must not lead out of it.
 func (g *gathering) locateAttachment(path string) (string, error) {
 	path = files.From(g.dir, path)
 	if files.IsSecret(path) {
@@ -83,7 +83,7 @@ func (g *gathering) readFile(file entry.File) (_ entry.File, err error) {
 	return read(file)
 }
 
-// read fills in a file from its real path. Should a part of that have become a link, it is not followed.
+// read fills in a file from its real path. It fails if a part of that path has since become a link.
 // A file whose digest has not changed is returned as it is.
 func read(file entry.File) (entry.File, error) {
 	whole, err := files.ReadText(file.Path, files.MaxText)
@@ -110,7 +110,7 @@ func read(file entry.File) (entry.File, error) {
 }
 
 // reloaded returns a new copy of each file in the history that has changed, unless it is
-// among the entries. The old copy stays, since rewriting it would cost the vendor's cache.
+// among the entries. The old copy stays, since rewriting it would invalidate the vendor's prompt cache.
 func (g *gathering) reloaded(entries entry.List) entry.List {
 	if !g.flags.Has(feature.ReloadStaleConversationFiles) {
 		return nil
@@ -143,7 +143,7 @@ func (g *gathering) reloaded(entries entry.List) entry.List {
 				continue
 			}
 			if copies = append(copies, now); err != nil {
-				g.warn(chat.AboutAttachment, old.Path, "the file cannot be read again: %v", files.Cause(err))
+				warn.Add(&g.warnings, warn.Attachment, old.Path, "the file cannot be read again: %v", files.Cause(err))
 			}
 		}
 	}

@@ -42,11 +42,11 @@ type Config struct {
 	// RuleFiles holds further names of rule files, such as "CLAUDE.md". They rank after WARP.md and AGENTS.md.
 	RuleFiles []string
 	// Providers run in order, before the session's own skills and codebase
-	// providers. One of the kind "skills" or "codebase" takes the place of that.
+	// providers. One whose Kind is "skills" or "codebase" replaces the session's own.
 	Providers []chat.Provider
 	// References has the host's terminals and documents.
 	References *reference.Resolver
-	// Conversation is one to go on with, as from [chat.Load].
+	// Conversation is the one to resume, as from [chat.Load].
 	Conversation chat.Conversation
 
 	// MaxTokens is the budget of a request: by default 100,000.

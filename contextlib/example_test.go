@@ -14,6 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/adapter"
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
+	"github.com/codeindex-go/indexer/contextlib/reference"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
 	"github.com/codeindex-go/indexer/index"
 )
@@ -114,4 +115,80 @@ func ExampleSession_RunTools() {
 	// Output:
 	// approving read_file notes.txt
 	// tool true
+}
+
+// What the user gathers goes with the next query.
+func ExampleSession_Pending() {
+	dir, home, remove := project()
+	defer remove()
+	session, err := contextlib.New(contextlib.Config{Dir: dir, Home: home})
+	check(err)
+
+	session.Pending().SetBlocks(entry.Block{ID: "1", Command: "go test", Output: "FAIL", ExitCode: 1})
+	session.Pending().AttachFile(entry.File{Path: "upload.go", StartLine: 2, EndLine: 2})
+	request, err := session.Ask(context.Background(), "Why does this fail?")
+	check(err)
+	for _, e := range request.Entries {
+		switch e := e.(type) {
+		case entry.Block:
+			fmt.Println(e.Kind(), e.Command)
+		case entry.File:
+			fmt.Print(e.Kind(), " ", e.Content)
+		}
+	}
+	// Output:
+	// block go test
+	// file func RetryUpload() {}
+}
+
+// shellTab is a host's terminal, with the commands that ran in it.
+type shellTab map[string]entry.Block
+
+func (t shellTab) Block(id string) (entry.Block, bool) { block, ok := t[id]; return block, ok }
+
+// A query may refer to the host's terminals and documents.
+func Example_references() {
+	dir, home, remove := project()
+	defer remove()
+	store := reference.DirStore(filepath.Join(home, "documents"))
+	check(store.Save(reference.Plan, "launch", "Ship on Friday."))
+	resolver := &reference.Resolver{Stored: store}
+	unregister := resolver.Register(shellTab{"7": {Command: "make release"}})
+	defer unregister()
+
+	session, err := contextlib.New(contextlib.Config{Dir: dir, Home: home, References: resolver})
+	check(err)
+	request, err := session.Ask(context.Background(), "Does <block:7> follow <plan:launch>?")
+	check(err)
+	for _, e := range request.Entries {
+		switch e := e.(type) {
+		case entry.Block:
+			fmt.Println(e.Command)
+		case entry.Reference:
+			fmt.Println(e.Content)
+		}
+	}
+	// Output:
+	// make release
+	// Ship on Friday.
+}
+
+// A saved conversation goes on in another session.
+func ExampleSession_Conversation() {
+	dir, home, remove := project()
+	defer remove()
+	session, err := contextlib.New(contextlib.Config{Dir: dir, Home: home})
+	check(err)
+	session.SetMemory(map[string]int{"tries": 3})
+	session.Pending().Queue("Then run the tests.")
+	var file bytes.Buffer
+	check(session.Conversation().Save(&file))
+
+	saved, err := chat.Load(&file)
+	check(err)
+	session, err = contextlib.New(contextlib.Config{Dir: dir, Home: home, Conversation: saved})
+	check(err)
+	fmt.Println(string(session.Conversation().Memory), session.Pending().TakeQueued())
+	// Output:
+	// {"tries":3} Then run the tests.
 }

@@ -3,7 +3,6 @@ package contextlib
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,9 +16,10 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 	"github.com/codeindex-go/indexer/contextlib/internal/gitrepo"
 	"github.com/codeindex-go/indexer/contextlib/internal/host"
+	"github.com/codeindex-go/indexer/contextlib/internal/refs"
 	"github.com/codeindex-go/indexer/contextlib/internal/rules"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 	"github.com/codeindex-go/indexer/contextlib/pending"
-	"github.com/codeindex-go/indexer/contextlib/reference"
 	"github.com/codeindex-go/indexer/contextlib/skills"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
 )
@@ -31,16 +31,13 @@ type gathering struct {
 	snapshot pending.Snapshot
 	history  chat.Conversation
 
-	root     string // of the project
-	git      gitrepo.Repo
-	view     *codebase.View // nil without an index
-	warnings []chat.Warning
+	root        string // of the project
+	indexedRoot string // empty if no synced index holds the directory
+	git         gitrepo.Repo
+	view        *codebase.View // nil without an index
+	warnings    []chat.Warning
 	// instructionPaths holds the rule files and skills that were found.
 	instructionPaths []string
-}
-
-func (g *gathering) warn(topic chat.Topic, subject, format string, args ...any) {
-	g.warnings = append(g.warnings, chat.Warning{Topic: topic, Subject: subject, Reason: fmt.Sprintf(format, args...)})
 }
 
 // locate finds the project: the git repository, else the indexed root, else the directory.
@@ -49,10 +46,12 @@ func (g *gathering) locate(ctx context.Context) {
 	if g.config.Index != nil {
 		var err error
 		if g.view, err = codebase.Look(ctx, g.config.Index, g.dir, g.flags); err != nil {
-			g.warn(chat.AboutRetrieval, "", "no code is retrieved: %v", err)
+			warn.Add(&g.warnings, warn.Retrieval, "", "no code is retrieved: %v", err)
+		} else {
+			g.indexedRoot = g.view.Root()
 		}
 	}
-	g.root = cmp.Or(g.git.Root, g.indexedRoot(), g.dir)
+	g.root = cmp.Or(g.git.Root, g.indexedRoot, g.dir)
 }
 
 // withInstructions tells the workspace which files steer this session, so that a write to one needs approval.
@@ -75,13 +74,6 @@ func (g *gathering) findSkills() ([]entry.Skill, []chat.Warning) {
 		g.instructionPaths = append(g.instructionPaths, skill.Path, filepath.Dir(skill.Path))
 	}
 	return found, warnings
-}
-
-func (g *gathering) indexedRoot() string {
-	if g.view == nil {
-		return ""
-	}
-	return g.view.Root()
 }
 
 // code is what the index adds to a request.
@@ -110,7 +102,7 @@ func (g *gathering) request(ctx context.Context, additional entry.List) (*builde
 	g.locate(ctx)
 	providers := g.providers()
 	scope, _ := workspace.ScopeIn(providers)
-	// The search and the scan for rule files take about as long as each other.
+	// The search runs beside the scan for rule files, since the two take about equally long.
 	var search sync.WaitGroup
 	var found code
 	search.Go(func() { found = g.findCode(ctx, scope) })
@@ -130,8 +122,8 @@ func (g *gathering) request(ctx context.Context, additional entry.List) (*builde
 		return slices.Concat(before, found.codebases, after, found.fragments)
 	}
 
-	memory := g.currentMemory()
-	g.stamp(&g.history, memory)
+	memory := *g.memory.Load()
+	g.recordState(&g.history, memory)
 	request, err := builder.Build(context.WithValue(g.withInstructions(ctx), ctxkey.ReviseEntries{}, revise),
 		builder.State{
 			SystemPrompt: g.config.SystemPrompt, AgentRules: g.config.AgentRules, Memory: memory,
@@ -155,37 +147,58 @@ func (g *gathering) request(ctx context.Context, additional entry.List) (*builde
 func searchText(query string) string {
 	var text strings.Builder
 	from := 0
-	for _, ref := range reference.Parse(query) {
+	for _, ref := range refs.Parse(query) {
 		text.WriteString(query[from:ref.Offset] + " ")
 		from = ref.Offset + len(ref.String())
 	}
 	return strings.TrimSpace(text.String() + query[from:])
 }
 
+// pendingLayer returns the directory, the git state, the rules, and what the user attached or referred to.
 func (g *gathering) pendingLayer(ctx context.Context) entry.List {
-	list := entry.List{entry.Directory{Pwd: g.dir, Home: g.config.Home, Indexed: g.indexedRoot() != ""}}
+	list := entry.List{entry.Directory{Pwd: g.dir, Home: g.config.Home, Indexed: g.indexedRoot != ""}}
 	if g.git.Root != "" {
 		if state, err := g.git.State(ctx); err == nil {
 			list = append(list, state)
 		} else {
-			g.warn(chat.AboutGit, g.git.Root, "the repository's state cannot be read: %v", err)
+			warn.Add(&g.warnings, warn.Git, g.git.Root, "the repository's state cannot be read: %v", err)
 		}
 	}
 	found, warnings := g.findRules()
 	if g.warnings = append(g.warnings, warnings...); len(found.Active)+len(found.Other) > 0 {
 		list = append(list, found)
 	}
-	list = append(list, g.load(g.snapshot.Entries())...)
+	list = append(list, g.load(gathered(g.snapshot))...)
 	referenced, warnings := g.config.References.Resolve(ctx, g.query, g.dir, g.snapshot.Hunks)
 	g.warnings = append(g.warnings, warnings...)
-	return append(list, slices.DeleteFunc(referenced, func(e entry.Entry) bool { return hasBlock(list, e) })...)
+	return withoutRepeatedBlocks(append(list, referenced...))
 }
 
-func hasBlock(list entry.List, e entry.Entry) bool {
-	block, isBlock := e.(entry.Block)
-	return isBlock && slices.ContainsFunc(list, func(other entry.Entry) bool {
-		known, ok := other.(entry.Block)
-		return ok && known.ID == block.ID
+// gathered returns the chosen blocks, the auto-attached ones, the selected text and the attachments.
+func gathered(snapshot pending.Snapshot) (list entry.List) {
+	for _, block := range slices.Concat(snapshot.Blocks, snapshot.AutoBlocks) {
+		list = append(list, block)
+	}
+	if snapshot.SelectedText != "" {
+		list = append(list, entry.SelectedText{Text: snapshot.SelectedText})
+	}
+	return append(list, snapshot.Attachments...)
+}
+
+// withoutRepeatedBlocks compares blocks by id, or whole if they have none.
+func withoutRepeatedBlocks(list entry.List) entry.List {
+	seen := map[entry.Block]bool{}
+	return slices.DeleteFunc(list, func(e entry.Entry) bool {
+		key, isBlock := e.(entry.Block)
+		if !isBlock {
+			return false
+		}
+		if key.ID != "" {
+			key = entry.Block{ID: key.ID}
+		}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
 	})
 }
 
@@ -193,7 +206,7 @@ func (g *gathering) timeAndSystem(ctx context.Context) entry.List {
 	environment := g.config.Environment
 	if environment == nil {
 		if environment = new(host.Describe(ctx)); ctx.Err() == nil {
-			g.config.Environment = environment // it takes a process to find
+			g.config.Environment = environment // kept, since finding it runs the shell
 		}
 	}
 	return entry.List{entry.CurrentTime{Time: g.config.Now().Round(0)}, *environment}

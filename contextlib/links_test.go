@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/contextlib"
-	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/fixture"
 )
@@ -17,21 +16,21 @@ func TestNoLinkBringsAFileFromOutsideTheRoot(t *testing.T) {
 	fixture.Git(t, outside, "checkout", "-b", "PRIVATE")
 	for _, c := range []struct {
 		link, content string
-		topic         chat.Topic
+		topic         string
 	}{
-		{"AGENTS.md", "-> " + outside + "/AGENTS.md", chat.AboutRuleFile},
-		{"sub/AGENTS.md", "-> " + outside + "/AGENTS.md", chat.AboutRuleFile},
-		{"../AGENTS.md", "-> " + outside + "/AGENTS.md", chat.AboutRuleFile},
-		{".agents", "-> " + outside, chat.AboutSkill},
-		{".agents", "-> " + outside, chat.AboutReference},
-		{".agents/plans", "-> " + outside + "/plans", chat.AboutReference},
-		{".claude/skills", "-> " + outside + "/skills", chat.AboutSkill},
-		{".warp/skills/a", "-> " + outside + "/skills/a", chat.AboutSkill},
-		{".agents/skills/a/SKILL.md", "-> " + outside + "/skills/a/SKILL.md", chat.AboutSkill},
-		{"notes.md", "-> " + outside + "/AGENTS.md", chat.AboutAttachment},
-		{"shot.png", "-> " + outside + "/shot.png", chat.AboutImage},
-		{".git", "-> " + outside + "/.git", chat.AboutGit},
-		{".git", "gitdir: " + outside + "/.git", chat.AboutReference},
+		{"AGENTS.md", "-> " + outside + "/AGENTS.md", "rule_file"},
+		{"sub/AGENTS.md", "-> " + outside + "/AGENTS.md", "rule_file"},
+		{"../AGENTS.md", "-> " + outside + "/AGENTS.md", "rule_file"},
+		{".agents", "-> " + outside, "skill"},
+		{".agents", "-> " + outside, "reference"},
+		{".agents/plans", "-> " + outside + "/plans", "reference"},
+		{".claude/skills", "-> " + outside + "/skills", "skill"},
+		{".warp/skills/a", "-> " + outside + "/skills/a", "skill"},
+		{".agents/skills/a/SKILL.md", "-> " + outside + "/skills/a/SKILL.md", "skill"},
+		{"notes.md", "-> " + outside + "/AGENTS.md", "attachment"},
+		{"shot.png", "-> " + outside + "/shot.png", "image"},
+		{".git", "-> " + outside + "/.git", "git"},
+		{".git", "gitdir: " + outside + "/.git", "reference"},
 	} {
 		dir := fixture.Tree(t, map[string]string{"app/a": ""}) + "/app"
 		fixture.Write(t, dir, map[string]string{c.link: c.content})
@@ -43,7 +42,7 @@ func TestNoLinkBringsAFileFromOutsideTheRoot(t *testing.T) {
 
 	dir := fixture.Tree(t, map[string]string{".git/HEAD": "ref: refs/heads/main\n", ".git/commondir": outside + "/.git"})
 	request := ask(t, open(t, contextlib.Config{Dir: dir}), "<change:plans/a.md:1>")
-	fixture.Warned(t, request.Warnings, chat.AboutReference, "leads to "+outside)
+	fixture.Warned(t, request.Warnings, "reference", "leads to "+outside)
 }
 
 func TestLinksWithinTheRootWorkButNotToSecretsOrGit(t *testing.T) {
@@ -56,9 +55,9 @@ func TestLinksWithinTheRootWorkButNotToSecretsOrGit(t *testing.T) {
 	session := open(t, contextlib.Config{Dir: dir + "/a", RuleFiles: []string{"CLAUDE.md"}})
 	request := ask(t, session, "<plan:p> <plan:q> <change:plain:1> <change:../.git/notes.md:1>", entry.File{Path: "plain"}, entry.File{Path: "../.env"})
 	fixture.Contains(t, text(request), "shared rule", "linked rule", "about s", "linked plan")
-	fixture.Warned(t, request.Warnings, chat.AboutRuleFile, "WARP.md", "keys or credentials", "AGENTS.md", "git's own")
-	fixture.Warned(t, request.Warnings, chat.AboutReference, "git's own", "keys or credentials", "git's own")
-	fixture.Warned(t, request.Warnings, chat.AboutAttachment, "keys or credentials", "keys or credentials")
+	fixture.Warned(t, request.Warnings, "rule_file", "WARP.md", "keys or credentials", "AGENTS.md", "git's own")
+	fixture.Warned(t, request.Warnings, "reference", "git's own", "keys or credentials", "git's own")
+	fixture.Warned(t, request.Warnings, "attachment", "keys or credentials", "keys or credentials")
 	request = round(t, session, "read_skill_file", `{"name":"s","path":"key"}`)
 	fixture.Contains(t, lastText(request), "keys or credentials")
 	fixture.Lacks(t, text(request), "PRIVATE")
@@ -71,7 +70,7 @@ func TestAReloadFollowsNoNewLink(t *testing.T) {
 	fixture.Must(t, os.RemoveAll(top+"/app/docs"))
 	fixture.Write(t, top, map[string]string{"app/docs": "-> ../else"})
 	request := ask(t, session, "again")
-	fixture.Warned(t, request.Warnings, chat.AboutAttachment, "become a link")
+	fixture.Warned(t, request.Warnings, "attachment", "become a link")
 	fixture.Lacks(t, text(request), "PRIVATE")
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/codeindex-go/indexer/client"
 	"github.com/codeindex-go/indexer/contextlib"
 	"github.com/codeindex-go/indexer/contextlib/builder"
-	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/codebase"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
@@ -103,7 +102,7 @@ func TestAnIndexWithoutVectorsTakesTheOutlinePath(t *testing.T) {
 	home := t.TempDir()
 	request := ask(t, open(t, contextlib.Config{Dir: own, Index: manager(t, home, "none", own)}), "upload a parcel")
 	equal(t, found(request), []string{"outline: app"})
-	fixture.Warned(t, request.Warnings, chat.AboutRetrieval, own, "0 of its")
+	fixture.Warned(t, request.Warnings, "retrieval", own, "0 of its")
 
 	mixed := manager(t, home, testmodel.Dir(t), other)
 	_, err := mixed.Add(t.Context(), own)
@@ -138,7 +137,7 @@ func TestAFailedSearchFallsBackAndSaysSo(t *testing.T) {
 	} {
 		request := ask(t, open(t, contextlib.Config{Dir: own, Index: faulty{m, c.fails}}), "upload a parcel")
 		equal(t, found(request), c.want)
-		fixture.Warned(t, request.Warnings, chat.AboutRetrieval, c.warning, "out of order")
+		fixture.Warned(t, request.Warnings, "retrieval", c.warning, "out of order")
 	}
 }
 
@@ -150,7 +149,7 @@ func TestWithNoSyncedIndexAWarningSaysSo(t *testing.T) {
 		request := ask(t, open(t, contextlib.Config{Dir: dir, Index: m, Disable: feature.CrossRepoContext}), "RetryUpload")
 		equal(t, found(request), nil)
 		equal(t, entries[entry.Directory](request)[0].Indexed, false)
-		fixture.Warned(t, request.Warnings, chat.AboutRetrieval, dir, "indexer index")
+		fixture.Warned(t, request.Warnings, "retrieval", dir, "indexer index")
 	}
 }
 

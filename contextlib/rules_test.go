@@ -8,7 +8,6 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib"
 	"github.com/codeindex-go/indexer/contextlib/builder"
-	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/fixture"
 )
@@ -60,14 +59,14 @@ func TestRulesApplyUpwardFromTheCanonicalDirectoryAndOthersAreListed(t *testing.
 	_, rules, request = rulesOf(t, config)
 	equal(t, rules.Other, []string{top + "/app/1/2/3/AGENTS.md", top + "/app/web/AGENTS.md"})
 	fixture.Contains(t, text(request), "stopped at depth 3")
-	fixture.Warned(t, request.Warnings, chat.AboutRuleScan, "depth 3")
+	fixture.Warned(t, request.Warnings, "rule_scan", "depth 3")
 
 	for i := range 5000 {
 		fixture.Must(t, os.Link(top+"/AGENTS.md", fmt.Sprintf("%s/app/1/2/f%d", top, i)))
 	}
 	_, rules, request = rulesOf(t, config)
 	equal(t, append(rules.Other, rules.ScanStopped), []string{top + "/app/web/AGENTS.md", "5000 files"})
-	fixture.Warned(t, request.Warnings, chat.AboutRuleScan, "5000 files")
+	fixture.Warned(t, request.Warnings, "rule_scan", "5000 files")
 }
 
 func TestAnUnreadableRuleFileIsNamedAndTheNextApplies(t *testing.T) {
@@ -78,6 +77,6 @@ func TestAnUnreadableRuleFileIsNamedAndTheNextApplies(t *testing.T) {
 		dir := fixture.Tree(t, map[string]string{"WARP.md": content, "local.yml": "private", "AGENTS.md": "\xff\xfeo\x00k\x00\r\x00\n\x00"})
 		got, _, request := rulesOf(t, contextlib.Config{Dir: dir})
 		equal(t, got, []string{"ok\n"})
-		fixture.Warned(t, request.Warnings, chat.AboutRuleFile, dir+"/WARP.md", want)
+		fixture.Warned(t, request.Warnings, "rule_file", dir+"/WARP.md", want)
 	}
 }

@@ -59,7 +59,7 @@ func TestThePendingStateAndTheDirectorySurviveSaveAndLoad(t *testing.T) {
 	session = open(t, contextlib.Config{Conversation: saved})
 	equal(t, session.Pending().TakeQueued(), "and then this")
 	fixture.Contains(t, text(ask(t, session, "see <change:a.txt:1>")), "$ make", "selected", "attached text", "+picked", "directory: "+dir+"/sub")
-	equal(t, session.Conversation().Pending, &pending.Saved{FullScreen: true})
+	equal(t, session.Conversation().Pending, &pending.Snapshot{FullScreen: true})
 
 	fixture.Must(t, os.RemoveAll(dir+"/sub"))
 	_, err := contextlib.New(contextlib.Config{Conversation: saved})

@@ -109,7 +109,7 @@ func TestADaemonsOtherRepositoriesTakePartOnlyWhenNamed(t *testing.T) {
 	for _, name := range []string{other, "app-server"} {
 		request := ask(t, open(t, contextlib.Config{Dir: own, Index: wrappedIndex{codebase.Related(daemon, name, "absent")}}), "upload a parcel")
 		equal(t, found(request), []string{"hybrid: app app-server"})
-		fixture.Warned(t, request.Warnings, chat.AboutRetrieval, "absent", "left out")
+		fixture.Warned(t, request.Warnings, "retrieval", "absent", "left out")
 	}
 }
 

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/codeindex-go/indexer/contextlib/builder"
@@ -23,20 +25,18 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/skills"
 )
 
-// Session is one user's dealings with an agent. It is safe for concurrent use:
-// its methods take turns, so a tool or provider must not call them, except
+// Session is one user's conversation with an agent. It is safe for concurrent use:
+// its methods share one lock, so a tool or provider must not call them, except
 // [Session.Pending] and [Session.SetMemory], which never wait.
 type Session struct {
 	config  Config
 	flags   feature.Flags
 	pending *pending.State
-
-	memoryMu sync.Mutex
-	memory   any
+	memory  atomic.Pointer[any] // never nil
 
 	mu           sync.Mutex
 	dir          string
-	moved        bool // by Chdir, so that dir is saved
+	moved        bool // Chdir was called, so dir is saved with the conversation
 	conversation chat.Conversation
 	tools        []chat.Tool // of the last request
 }
@@ -61,10 +61,14 @@ func New(config Config) (*Session, error) {
 	}
 	flags := feature.All &^ config.Disable
 	saved := config.Conversation
-	s := &Session{config: config, flags: flags, pending: pending.Restore(flags, saved.Pending), conversation: saved.Clone(), dir: "."}
+	s := &Session{config: config, flags: flags, pending: pending.New(flags), conversation: saved.Clone(), dir: "."}
 	s.config.Conversation, s.conversation.Pending = chat.Conversation{}, nil
+	if saved.Pending != nil {
+		s.pending.Restore(*saved.Pending)
+	}
+	s.SetMemory(nil)
 	if len(saved.Memory) > 0 {
-		s.memory = saved.Memory
+		s.SetMemory(saved.Memory)
 	}
 	resumesDir := config.Dir == "" && saved.Dir != ""
 	err := s.Chdir(cmp.Or(config.Dir, saved.Dir, "."))
@@ -82,10 +86,7 @@ func New(config Config) (*Session, error) {
 func (s *Session) Chdir(dir string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	canonical, err := files.Canonical(files.From(s.dir, dir))
-	if info, statErr := os.Stat(canonical); err == nil && (statErr != nil || !info.IsDir()) {
-		err = errors.New("not a directory")
-	}
+	canonical, err := files.Directory(files.From(s.dir, dir))
 	if err != nil {
 		return fmt.Errorf("the working directory %s: %w", dir, files.Cause(err))
 	}
@@ -97,30 +98,22 @@ func (s *Session) Chdir(dir string) error {
 func (s *Session) Pending() *pending.State { return s.pending }
 
 // SetMemory sets the state that is sent, as JSON, with every request, and saved with the conversation.
-func (s *Session) SetMemory(memory any) {
-	s.memoryMu.Lock()
-	defer s.memoryMu.Unlock()
-	s.memory = memory
-}
-
-func (s *Session) currentMemory() any {
-	s.memoryMu.Lock()
-	defer s.memoryMu.Unlock()
-	return s.memory
-}
+func (s *Session) SetMemory(memory any) { s.memory.Store(&memory) }
 
 // Conversation returns a copy of the conversation, with the memory and the pending state, to read or save.
 func (s *Session) Conversation() chat.Conversation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	conversation := s.conversation.Clone()
-	s.stamp(&conversation, s.currentMemory())
-	conversation.Pending = s.pending.Saved()
+	s.recordState(&conversation, *s.memory.Load())
+	if snapshot := s.pending.Snapshot(); !reflect.ValueOf(snapshot).IsZero() {
+		conversation.Pending = &snapshot
+	}
 	return conversation
 }
 
-// stamp records the memory and the directory in a conversation.
-func (s *Session) stamp(conversation *chat.Conversation, memory any) {
+// recordState writes the memory and the directory into a conversation.
+func (s *Session) recordState(conversation *chat.Conversation, memory any) {
 	switch encoded, err := json.Marshal(memory); {
 	case memory == nil:
 		conversation.Memory = nil
@@ -136,20 +129,20 @@ func (s *Session) stamp(conversation *chat.Conversation, memory any) {
 // Ask returns the request for a user's query, which enters the conversation with
 // the pending state. It abandons a call that awaits approval. After an error the
 // conversation and the pending state are as they were.
-func (s *Session) Ask(ctx context.Context, query string, additional ...entry.Entry) (request *builder.Request, err error) {
+func (s *Session) Ask(ctx context.Context, query string, additional ...entry.Entry) (*builder.Request, error) {
 	if strings.TrimSpace(query) == "" {
 		return nil, errors.New("the query is empty; ask something")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err = s.pending.Spend(func(snapshot pending.Snapshot) error {
-		g := &gathering{Session: s, query: query, snapshot: snapshot}
-		if !snapshot.NewConversation {
-			g.history = s.conversation
-		}
-		request, err = g.request(ctx, additional)
-		return err
-	})
+	g := &gathering{Session: s, query: query, snapshot: s.pending.Take()}
+	if !g.snapshot.NewConversation {
+		g.history = s.conversation
+	}
+	request, err := g.request(ctx, additional)
+	if err != nil {
+		s.pending.Restore(g.snapshot)
+	}
 	return request, err
 }
 
@@ -165,7 +158,7 @@ func (s *Session) Append(messages ...chat.Message) {
 func (s *Session) RunTools(ctx context.Context) (*chat.Approval, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.needTools(ctx); err != nil {
+	if err := s.ensureTools(ctx); err != nil {
 		return nil, err
 	}
 	return s.conversation.RunTools(ctx, s.tools)
@@ -175,7 +168,7 @@ func (s *Session) RunTools(ctx context.Context) (*chat.Approval, error) {
 func (s *Session) Answer(ctx context.Context, approved bool) (*chat.Approval, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.needTools(ctx); err != nil {
+	if err := s.ensureTools(ctx); err != nil {
 		return nil, err
 	}
 	return s.conversation.Answer(ctx, s.tools, approved)
@@ -193,8 +186,8 @@ func (s *Session) Continue(ctx context.Context, additional ...entry.Entry) (*bui
 	return (&gathering{Session: s, history: s.conversation}).request(ctx, additional)
 }
 
-// needTools finds the tools for a conversation that was loaded, and has had no request yet.
-func (s *Session) needTools(ctx context.Context) error {
+// ensureTools finds the tools for a conversation that was loaded, and has had no request yet.
+func (s *Session) ensureTools(ctx context.Context) error {
 	if s.tools != nil {
 		return nil
 	}

@@ -111,7 +111,7 @@ func TestLayersComeInOrderAndAttachmentsOnlyWithAQuery(t *testing.T) {
 	equal(t, kinds(request), "directory git project_rules block block image file block reference current_time execution_environment codebase skills selected_text fragments")
 	equal(t, entries[entry.Block](request), []entry.Block{{ID: "chosen"}, {ID: "auto"}, {ID: "other", Command: "echo other"}})
 	equal(t, entries[entry.File](request)[0].Content, "package upload\n")
-	fixture.Warned(t, request.Warnings, chat.AboutReference, "<plan:none>")
+	fixture.Warned(t, request.Warnings, "reference", "<plan:none>")
 	fixture.Contains(t, text(request), "unresolved=", "see <plan:none>\n")
 
 	state.CommandCompleted(entry.Block{ID: "meanwhile"}, pending.ByUser)
@@ -164,7 +164,7 @@ func TestGitEntry(t *testing.T) {
 	check(dir, entry.Git{Head: head})
 
 	fixture.Write(t, dir, map[string]string{".git/HEAD": "garbage"})
-	fixture.Warned(t, ask(t, open(t, contextlib.Config{Dir: dir}), "hi").Warnings, chat.AboutGit, dir, "cannot be read")
+	fixture.Warned(t, ask(t, open(t, contextlib.Config{Dir: dir}), "hi").Warnings, "git", dir, "cannot be read")
 }
 
 func TestSkillsEntryWithAndWithoutListSkills(t *testing.T) {
@@ -208,8 +208,8 @@ func TestBadAttachmentsAreNamedAndTheRestIsBuilt(t *testing.T) {
 	dir := fixture.Tree(t, map[string]string{"a.txt": "fine\n", "a.bin": "\x00\x01\x02", "huge.png": strings.Repeat("x", 4<<20)})
 	request := ask(t, open(t, contextlib.Config{Dir: dir}), "look",
 		entry.File{Path: "none"}, entry.File{Path: "a.bin"}, entry.File{Path: "a.txt", StartLine: 9}, entry.File{Path: "."}, entry.File{Path: "a.txt"}, entry.Image{Path: "huge.png"})
-	fixture.Warned(t, request.Warnings, chat.AboutAttachment, "none", "no such file", "a.bin", "not a text file", "no line 9", "not a regular file")
-	fixture.Warned(t, request.Warnings, chat.AboutImage, "huge.png", "over the limit")
+	fixture.Warned(t, request.Warnings, "attachment", "none", "no such file", "a.bin", "not a text file", "no line 9", "not a regular file")
+	fixture.Warned(t, request.Warnings, "image", "huge.png", "over the limit")
 	equal(t, kinds(request), "directory current_time execution_environment file")
 }
 

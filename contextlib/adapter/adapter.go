@@ -26,11 +26,14 @@ type Options struct {
 // object is a JSON object. Its keys are encoded in order, so equal requests give equal bytes.
 type object = map[string]any
 
-func (o Options) encode(body object) ([]byte, error) {
+func (o Options) encode(body object, tools []object) ([]byte, error) {
 	if o.Model == "" {
 		return nil, errors.New("the request has no model; name one in the adapter's options")
 	}
 	body["model"] = o.Model
+	if tools != nil {
+		body["tools"] = tools
+	}
 	maps.Copy(body, o.Extra)
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -41,23 +44,26 @@ func (o Options) encode(body object) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
-// describe returns a tool's name and description, and its schema under schemaKey.
-func describe(tool chat.Tool, schemaKey string) (object, error) {
-	spec := tool.Spec()
-	if spec.Name == "" || len(spec.Name) > 64 || plainName(spec.Name) != spec.Name {
-		return nil, fmt.Errorf("%q is no name for a tool; use up to 64 letters, digits, _ and -", spec.Name)
+// describe returns each tool's name and description, and its schema under schemaKey.
+func describe(tools []chat.Tool, schemaKey string) (all []object, err error) {
+	for _, tool := range tools {
+		spec := tool.Spec()
+		if spec.Name == "" || len(spec.Name) > 64 || plainName(spec.Name) != spec.Name {
+			return nil, fmt.Errorf("%q is no name for a tool; use up to 64 letters, digits, _ and -", spec.Name)
+		}
+		if len(spec.Schema) == 0 {
+			spec.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
+		}
+		if !isObject(spec.Schema) {
+			return nil, fmt.Errorf("the schema of the tool %s is not a JSON object", spec.Name)
+		}
+		described := object{"name": spec.Name, schemaKey: spec.Schema}
+		if spec.Description != "" {
+			described["description"] = spec.Description
+		}
+		all = append(all, described)
 	}
-	if len(spec.Schema) == 0 {
-		spec.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
-	}
-	if !isObject(spec.Schema) {
-		return nil, fmt.Errorf("the schema of the tool %s is not a JSON object", spec.Name)
-	}
-	described := object{"name": spec.Name, schemaKey: spec.Schema}
-	if spec.Description != "" {
-		described["description"] = spec.Description
-	}
-	return described, nil
+	return all, nil
 }
 
 // plainName replaces what vendors refuse in a name or an id.

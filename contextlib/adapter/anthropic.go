@@ -45,21 +45,14 @@ func Anthropic(request *builder.Request, options Options) ([]byte, error) {
 	}
 	cached(messages[len(messages)-1].Content)
 	body["messages"] = messages
-	var tools []object
-	for _, tool := range request.Tools {
-		described, err := describe(tool, "input_schema")
-		if err != nil {
-			return nil, err
-		}
-		tools = append(tools, described)
+	tools, err := describe(request.Tools, "input_schema")
+	if err != nil {
+		return nil, err
 	}
-	if tools != nil {
-		body["tools"] = tools
-	}
-	return options.encode(body)
+	return options.encode(body, tools)
 }
 
-// cached marks the last block, unless it is opaque.
+// cached marks the last block as the end of a prefix for the prompt cache. An opaque block must stay as it is.
 func cached(blocks []any) []any {
 	if last, ours := blocks[len(blocks)-1].(object); ours {
 		last["cache_control"] = object{"type": "ephemeral"}

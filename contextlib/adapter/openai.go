@@ -22,21 +22,17 @@ func OpenAI(request *builder.Request, options Options) ([]byte, error) {
 		}
 	}
 	body := object{"messages": messages}
-	var tools []object
-	for _, tool := range request.Tools {
-		function, err := describe(tool, "parameters")
-		if err != nil {
-			return nil, err
-		}
-		tools = append(tools, object{"type": "function", "function": function})
+	tools, err := describe(request.Tools, "parameters")
+	if err != nil {
+		return nil, err
 	}
-	if tools != nil {
-		body["tools"] = tools
+	for i, function := range tools {
+		tools[i] = object{"type": "function", "function": function}
 	}
 	if options.MaxReplyTokens > 0 {
 		body["max_completion_tokens"] = options.MaxReplyTokens
 	}
-	return options.encode(body)
+	return options.encode(body, tools)
 }
 
 func openAIMessage(m chat.Message) (object, error) {

@@ -21,7 +21,7 @@ var (
 	ErrPaused = errors.New("the service paused the turn")
 )
 
-// stopped returns a reply as far as its stop reason lets it be trusted. The vendors' reasons do not collide.
+// stopped turns a stop reason of either vendor into an error, and drops the calls of a reply that is incomplete.
 func stopped(reply chat.Message, reason, detail string) (chat.Message, error) {
 	// A cut call may still be valid JSON, such as a write of half a file.
 	text := chat.Message{Role: chat.Assistant, Text: reply.Text}

@@ -92,7 +92,7 @@ func TestOldTurnsWithAndWithoutSummarization(t *testing.T) {
 	options.Summarize = func(context.Context, []chat.Message, int) (string, error) { return "", io.EOF }
 	request, text = build(t, state, options)
 	fixture.Contains(t, text, "user: question 0.")
-	fixture.Warned(t, request.Warnings, chat.AboutHistory, "summarizer", "EOF")
+	fixture.Warned(t, request.Warnings, "history", "summarizer", "EOF")
 
 	options.Flags &^= feature.SummarizationViaMessageReplacement
 	_, text = build(t, state, options)
@@ -124,5 +124,5 @@ func TestUsageWithAndWithoutContextWindowUsageV2(t *testing.T) {
 	if diff := cmp.Diff(builder.Usage{Budget: 1200, Total: on.Usage.Total}, off.Usage); diff != "" {
 		t.Error(diff)
 	}
-	fixture.Warned(t, off.Warnings, chat.AboutBudget, "were cut")
+	fixture.Warned(t, off.Warnings, "budget", "were cut")
 }

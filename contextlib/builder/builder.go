@@ -54,7 +54,7 @@ type Request struct {
 	Tools    []chat.Tool
 	// Entries is the state's entries, as far as they fit.
 	Entries entry.List
-	// Conversation is the one to go on from. It has this turn's task and context,
+	// Conversation is the input for the next request. It has this turn's task and context,
 	// and any cuts, so that the next request begins with the same bytes.
 	Conversation chat.Conversation
 	Usage        Usage
@@ -80,7 +80,7 @@ func (e *BudgetError) Error() string {
 // ErrNothingToSend is returned for a state with no task and no conversation.
 var ErrNothingToSend = errors.New("there is no task and no conversation; give a query")
 
-// build is one request in the making.
+// build is the working state of one call of Build.
 type build struct {
 	Options
 	state    State
@@ -89,10 +89,10 @@ type build struct {
 	// items is the messages after the system's: memory, if any, and then the history.
 	items []*item
 	task  *item
-	// fixed is the tokens that are never cut, and total all that are left.
+	// fixed is the tokens that are never cut, and total those of the whole request after the cuts so far.
 	fixed, total int
 	wasOver      bool
-	refused      map[int]bool // entries of the state
+	refused      map[int]bool // indexes into state.Entries
 	warnings     []chat.Warning
 }
 
@@ -147,15 +147,11 @@ func Build(ctx context.Context, state State, options Options) (*Request, error) 
 	return request, nil
 }
 
-func (b *build) warn(topic chat.Topic, subject, format string, args ...any) {
-	b.warnings = append(b.warnings, chat.Warning{Topic: topic, Subject: subject, Reason: fmt.Sprintf(format, args...)})
-}
-
 func (b *build) finish(system string, shares []Share) *Request {
 	request := &Request{Tools: b.tools, Entries: b.entriesLeft(), Conversation: b.state.Conversation, Usage: b.usage(shares)}
 	request.Messages = make([]chat.Message, 0, len(b.items)+1)
 	request.Conversation.Messages = make([]chat.Message, 0, len(b.items))
-	request.Conversation.Approval = nil // its call has been answered, if only to say that it never ran
+	request.Conversation.Approval = nil // repair has given the waiting call a result that says it never ran
 	if system != "" {
 		request.Messages = append(request.Messages, chat.Message{Role: chat.System, Text: system})
 	}

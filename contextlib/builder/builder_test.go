@@ -160,7 +160,7 @@ func TestCallsAndResultsArePairedByID(t *testing.T) {
 	}, within(0))
 	fixture.Contains(t, text, "[user]\nAn observation", "too early", "[tool]", "for a", "[tool]", "for b", "[tool]", "no result", "hurry",
 		"[user]\nAn observation", "twice", "[user]\nAn observation", "a second system", "[tool]", "for the later a")
-	fixture.Warned(t, request.Warnings, chat.AboutHistory, `"system"`, "lost")
+	fixture.Warned(t, request.Warnings, "history", `"system"`, "lost")
 }
 
 // outsideWrappers parses a message as a strict reader would, and returns what is not data.
@@ -272,13 +272,13 @@ func TestImagesWithAndWithoutImageAsContext(t *testing.T) {
 	if small.MediaType = "image/png"; !cmp.Equal(on.Messages[0].Entries, entry.List{small}) || len(on.Entries) != 1 || on.Usage.Total < 765 {
 		t.Errorf("sent %d entries, for %d tokens", len(on.Entries), on.Usage.Total)
 	}
-	fixture.Warned(t, on.Warnings, chat.AboutImage, "heavy.png", "bytes, over the limit", "wide.png", "8001 by 1", "drawing.svg", "not a PNG", "torn.png", "damaged")
+	fixture.Warned(t, on.Warnings, "image", "heavy.png", "bytes, over the limit", "wide.png", "8001 by 1", "drawing.svg", "not a PNG", "torn.png", "damaged")
 	off, text := build(t, state, builder.Options{Flags: feature.All &^ feature.ImageAsContext})
-	if fixture.Warned(t, off.Warnings, chat.AboutImage, "shot.jpg", "turn on ImageAsContext"); text != "[user]\nlook\n" || len(off.Entries) != 0 {
+	if fixture.Warned(t, off.Warnings, "image", "shot.jpg", "turn on ImageAsContext"); text != "[user]\nlook\n" || len(off.Entries) != 0 {
 		t.Errorf("got %s", text)
 	}
 	tight, _ := build(t, state, within(200))
-	fixture.Warned(t, tight.Warnings, chat.AboutBudget, "shot.jpg", "does not fit")
+	fixture.Warned(t, tight.Warnings, "budget", "shot.jpg", "does not fit")
 }
 
 func BenchmarkBuild(b *testing.B) {

@@ -12,6 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 	"github.com/codeindex-go/indexer/contextlib/internal/picture"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 )
 
 // collect runs the providers, and lays out the system message's sections and the items.
@@ -45,7 +46,7 @@ func (b *build) collect(ctx context.Context, revise func([]chat.Contribution) en
 	history := make([]item, 0, len(conversation.Messages)+len(b.state.ToolResults)+len(b.state.Entries)+1)
 	for i, m := range conversation.Messages {
 		replaced := i >= len(before) || &before[i] != &conversation.Messages[i] && !sameMessage(before[i], m)
-		if replaced { // by a provider, which may have edited a copy of ours
+		if replaced { // a provider replaced the history, so the Masked flag cannot be trusted
 			masked[i] = maskMessage(&m)
 			replaced = i < len(before) && !sameMessage(before[i], m)
 		}
@@ -142,14 +143,14 @@ func (b *build) entryItems() []item {
 			items = append(items, carrier(originAttachment, i))
 		}
 	}
-	if environment := carrier(originEnvironment, append(place, times...)...); len(environment.Entries) > 0 && b.isNews(environment.Entries) {
+	if environment := carrier(originEnvironment, append(place, times...)...); len(environment.Entries) > 0 && b.needsEnvironment(environment.Entries) {
 		items = append(items, environment)
 	}
 	return append(items, fragments...)
 }
 
-// isNews reports whether the environment is to be sent. In a tool round it is only if more than the time has changed.
-func (b *build) isNews(environment entry.List) bool {
+// needsEnvironment reports whether the environment is to be sent. In a tool round it is only if more than the time has changed.
+func (b *build) needsEnvironment(environment entry.List) bool {
 	if b.state.Task != "" {
 		return true
 	}
@@ -187,7 +188,7 @@ func (b *build) checkImages(it *item) {
 			kept = append(kept, image)
 			continue
 		}
-		b.warn(chat.AboutImage, labelOf(image), "the image is refused: %v", err)
+		warn.Add(&b.warnings, warn.Image, labelOf(image), "the image is refused: %v", err)
 		for _, i := range it.carries {
 			b.refused[i] = true
 		}

@@ -6,11 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/fileread"
+	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 )
 
 const (
@@ -26,8 +27,8 @@ func (b *build) condense(ctx context.Context, goal int, span []*item, starts fun
 	if !slices.ContainsFunc(span, func(it *item) bool { return it.Origin != originSummary }) {
 		return
 	}
-	stand := chat.Message{Role: chat.User, Origin: originSummary, Text: droppedMarker, Masked: true}
-	_, allowance := b.price(stand)
+	placeholder := chat.Message{Role: chat.User, Origin: originSummary, Text: droppedMarker, Masked: true}
+	_, allowance := b.price(placeholder)
 	most := min((b.MaxTokens-b.fixed)/8, longestSummary)
 	summarize := b.Flags.Has(feature.SummarizationViaMessageReplacement) && most >= shortestOutput
 	if summarize {
@@ -45,13 +46,13 @@ func (b *build) condense(ctx context.Context, goal int, span []*item, starts fun
 	}
 	why := "dropped with a marker, oldest first"
 	if summarize {
-		stand.Text, why = b.summary(ctx, old, allowance), "replaced by a summary, oldest first"
+		placeholder.Text, why = b.summary(ctx, old, allowance), "replaced by a summary, oldest first"
 	}
-	it := &item{Message: stand, rewritten: true}
-	it.text, it.cost = b.price(stand)
+	it := &item{Message: placeholder, rewritten: true}
+	it.text, it.cost = b.price(placeholder)
 	b.total, it.saved = b.total+it.cost, -it.cost
 	span[0].cuts = []Cut{{sourceConversation, fmt.Sprintf("%d earlier messages", end), why, saved - it.cost}}
-	// A new slice, since the spans look into the old one.
+	// A new slice, since the spans share the old one's array.
 	at := slices.Index(b.items, span[0])
 	b.items = slices.Concat(b.items[:at], []*item{it}, b.items[at:])
 }
@@ -74,7 +75,7 @@ func (b *build) summary(ctx context.Context, old []chat.Message, limit int) stri
 		}
 		if err != nil {
 			text = ""
-			b.warn(chat.AboutHistory, "", "the summarizer failed, so the summary is made of quotations: %v", err)
+			warn.Add(&b.warnings, warn.History, "", "the summarizer failed, so the summary is made of quotations: %v", err)
 		}
 	}
 	if text == "" {
@@ -115,14 +116,7 @@ func excerpt(text string, bytes int) string {
 	if len(text) <= bytes {
 		return oneLine(text)
 	}
-	return oneLine(text[:characterStart(text, bytes)]) + "…"
-}
-
-func characterStart(text string, at int) int {
-	for back := 0; back < utf8.UTFMax && at > 0 && at < len(text) && !utf8.RuneStart(text[at]); back++ {
-		at--
-	}
-	return at
+	return oneLine(files.Prefix(text, bytes)) + "…"
 }
 
 // shorten keeps as much of the head and tail of text as costs at most limit. Cost is what the whole costs.
@@ -141,7 +135,7 @@ func shorten(text string, cost, limit int, costOf func(string) int) string {
 
 // headAndTail keeps about keep bytes, in whole lines where lines are short.
 func headAndTail(text string, keep int) string {
-	head, tail := text[:characterStart(text, keep/2)], text[characterStart(text, len(text)-keep/2):]
+	head, tail := files.Prefix(text, keep/2), text[len(files.Prefix(text, len(text)-keep/2)):]
 	if end := strings.LastIndexByte(head, '\n'); end > len(head)/2 {
 		head = head[:end]
 	}

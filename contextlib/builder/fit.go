@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -19,12 +21,12 @@ const (
 	whyTooLarge = "dropped, since it would crowd out the rest"
 )
 
-// spans divides the items. It leaves out memory and the task.
+// spans groups the items by how readily they are cut. Memory and the task are in no group.
 type spans struct {
 	turns  []*item // the turns before this one
 	lead   []*item // this turn's attachments, environment and fragments
-	rounds []*item // its tool rounds, but for the last
-	last   []*item
+	rounds []*item // its tool rounds, except the last
+	last   []*item // the last tool round
 }
 
 func (b *build) spans() spans {
@@ -66,8 +68,8 @@ func startsTurn(items []*item, i int) bool {
 
 func (b *build) over() bool { return b.total > b.MaxTokens }
 
-// fit cuts the items to the budget, from what matters least. A cut in the past
-// costs the vendor's cache, so it goes further than needed, to leave room for the next rounds.
+// fit cuts the items to the budget, from what matters least. Changing an earlier message
+// invalidates the vendor's prompt cache, so such a cut frees extra room for the next rounds.
 func (b *build) fit(ctx context.Context) {
 	if b.wasOver = b.over(); !b.wasOver {
 		return
@@ -75,19 +77,19 @@ func (b *build) fit(ctx context.Context) {
 	s, room := b.spans(), b.MaxTokens-b.fixed
 	goal, all := b.MaxTokens-room/5, slices.Clone(b.items)
 	hasPast := len(s.turns)+len(s.rounds) > 0
-	// No one new thing may push out all the others.
+	// First cap each new item, so that a huge one does not push out all the others.
 	for _, it := range slices.Concat(s.lead, s.last) {
 		if b.clip(it, room*2/3); hasPast {
-			b.thin(it, room/2)
+			b.dropFragments(it, room/2)
 		}
 	}
 	for i, it := range all {
-		if it.cost > room && it.isRigid() {
+		if it.cost > room && it.isIndivisible() {
 			b.drop(all, i, whyTooLarge)
 		}
 	}
 	steps := []func(){
-		func() { b.thinTo(goal, s.turns) },
+		func() { b.dropFragmentsTo(goal, s.turns) },
 		func() { b.clipTo(goal, room/16, slices.Concat(s.turns, s.rounds)) },
 		func() { b.condense(ctx, goal, s.turns, startsTurn) },
 		func() {
@@ -95,8 +97,8 @@ func (b *build) fit(ctx context.Context) {
 				goal = b.MaxTokens
 			}
 			current := slices.Concat(s.last, s.rounds, s.lead)
-			slices.Reverse(current) // of two searches, the second was the lesser
-			b.thinTo(goal, current)
+			slices.Reverse(current) // a later search matters less, so it is cut first
+			b.dropFragmentsTo(goal, current)
 		},
 		func() { b.condense(ctx, goal, s.rounds, startsRound) },
 		b.clipEvenly,
@@ -109,22 +111,22 @@ func (b *build) fit(ctx context.Context) {
 	}
 }
 
-// isRigid reports whether it is context that can only be sent whole, such as memory or an image.
-func (it *item) isRigid() bool {
+// isIndivisible reports whether it is context that can only be sent whole, such as memory or an image.
+func (it *item) isIndivisible() bool {
 	text, _ := body(it.Message)
 	return text == "" && it.Role == chat.User && it.Origin != "" && it.Origin != originFragments
 }
 
-func (b *build) thinTo(goal int, items []*item) {
+func (b *build) dropFragmentsTo(goal int, items []*item) {
 	for _, it := range items {
 		if b.total > goal {
-			b.thin(it, it.cost-(b.total-goal))
+			b.dropFragments(it, it.cost-(b.total-goal))
 		}
 	}
 }
 
-// thin drops whole fragments, lowest score first, until the item costs at most limit.
-func (b *build) thin(it *item, limit int) {
+// dropFragments drops whole fragments, lowest score first, until the item costs at most limit.
+func (b *build) dropFragments(it *item, limit int) {
 	if it.gone || it.cost <= limit || it.Origin != originFragments || len(it.Entries) != 1 {
 		return
 	}
@@ -154,20 +156,12 @@ func (b *build) thin(it *item, limit int) {
 	}
 }
 
-// largest bisects for the largest n from 1 to most that fits, or else returns 0. What it returns, it has tried.
+// largest bisects for the largest n from 1 to most that fits, or else returns 0. Any other result was tested, so fits need not be monotonic.
 func largest(most int, fits func(n int) bool) int {
-	low := 0
-	for low < most {
-		if middle := (low + most + 1) / 2; fits(middle) {
-			low = middle
-		} else {
-			most = middle - 1
-		}
-	}
-	return low
+	return sort.Search(most, func(i int) bool { return !fits(i + 1) })
 }
 
-// clipTo shortens outputs, oldest first, but for those so far back that no clipping could save them.
+// clipTo shortens outputs, oldest first, until the total is at most goal. It skips those so old that they will be dropped anyway.
 func (b *build) clipTo(goal, limit int, items []*item) {
 	from := len(items)
 	for later := 0; from > 0 && later/2 < b.MaxTokens; from-- {
@@ -219,7 +213,7 @@ func (b *build) clip(it *item, limit int) {
 	it.cuts = []Cut{{b.sourceOf(it), it.label(), "its middle was cut, to fit the budget", it.saved}}
 }
 
-// dropTheRest gives up whole items. Once all are gone only the fixed parts are left, and those fit.
+// dropTheRest is the last resort: it drops whole items, lowest rank first. Once all are gone only the fixed parts are left, and those fit.
 func (b *build) dropTheRest(last []*item) {
 	inLast := make(map[*item]bool, len(last))
 	for _, it := range last {
@@ -256,7 +250,7 @@ func (b *build) drop(items []*item, i int, why string) {
 			b.remove(it)
 			it.cuts = []Cut{{b.sourceOf(it), it.label(), why, it.saved}}
 			if it.Origin == originMemory || it.Role == chat.Assistant || it.Origin == originAttachment && it.carries != nil {
-				b.warn(chat.AboutBudget, it.label(), "it does not fit, and is left out; raise the budget")
+				warn.Add(&b.warnings, warn.Budget, it.label(), "it does not fit, and is left out; raise the budget")
 			}
 		}
 	}

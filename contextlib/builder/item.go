@@ -33,7 +33,7 @@ type item struct {
 	chat.Message
 	text    string // as it is sent
 	cost    int
-	carries []int // where its entries are among the state's
+	carries []int // the indexes of its entries in state.Entries
 
 	gone      bool
 	rewritten bool // it differs from what an earlier request may have sent
@@ -43,7 +43,7 @@ type item struct {
 
 func (it *item) isTask() bool { return it.Role == chat.User && it.Origin == "" }
 
-// isContext reports whether it is part of what leads up to a task.
+// isContext reports whether the builder added it to support a task, as with an attachment or fragments.
 func (it *item) isContext() bool {
 	return it.Origin != "" && it.Origin != originSummary && it.Origin != originMemory
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 )
 
 const noResult = "The call has no result: it was interrupted, or never ran."
@@ -15,7 +16,7 @@ type pairing struct {
 	history []item
 	// waiting holds, by id, the unanswered calls of the latest reply to use that id.
 	waiting map[string][]slot
-	// results holds, by the index of a reply, where each call's result is. Zero is nowhere.
+	// results holds, by the index of a reply, where each call's result is. Zero means that it has none.
 	results map[int][]int
 }
 
@@ -62,7 +63,7 @@ func (b *build) repair(history []item) []*item {
 				it.observe()
 			}
 		default:
-			b.warn(chat.AboutHistory, fmt.Sprintf("message %d", i+1), "a conversation cannot have the role %q, so this is sent as an observation", it.Role)
+			warn.Add(&b.warnings, warn.History, fmt.Sprintf("message %d", i+1), "a conversation cannot have the role %q, so this is sent as an observation", it.Role)
 			it.observe()
 		}
 	}
@@ -80,7 +81,7 @@ func (b *build) repair(history []item) []*item {
 			result := &history[at]
 			if at == 0 {
 				result = &item{Message: chat.Message{Role: chat.ToolResult, Text: noResult, IsError: true, Masked: true}}
-				b.warn(chat.AboutHistory, it.ToolCalls[n].ID, "the call of %s has no result; the model is told so", it.ToolCalls[n].Name)
+				warn.Add(&b.warnings, warn.History, it.ToolCalls[n].ID, "the call of %s has no result; the model is told so", it.ToolCalls[n].Name)
 			}
 			if id := uniqueID(it.ToolCalls[n].ID, used); id != it.ToolCalls[n].ID {
 				it.ToolCalls = slices.Clone(it.ToolCalls)

@@ -83,7 +83,7 @@ func renderRules(rules entry.ProjectRules) string {
 		parts = append(parts, "Where these files disagree, the later one wins.")
 	}
 	for _, file := range rules.Active {
-		parts = append(parts, fmt.Sprintf("<%s path=%s>\n%s\n</%[1]s>", rulesTag, attribute(file.Path), defuse(strings.TrimSpace(file.Content))))
+		parts = append(parts, fmt.Sprintf("<%s path=%s>\n%s\n</%[1]s>", rulesTag, attribute(file.Path), escapeMarkup(strings.TrimSpace(file.Content))))
 	}
 	if len(rules.Other) > 0 {
 		lines := []string{"Before you work in the directory of one of these rule files, read it:"}
@@ -103,5 +103,5 @@ func renderSkills(skills []entry.Skill) string {
 	for _, skill := range skills {
 		fmt.Fprintf(&out, "- %s: %s (%s)\n", oneLine(skill.Name), oneLine(skill.Description), oneLine(skill.Path))
 	}
-	return defuse(out.String())
+	return escapeMarkup(out.String())
 }

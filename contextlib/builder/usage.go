@@ -6,6 +6,7 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 )
 
 // Usage is how much of the budget a request takes. Sources and Cuts need ContextWindowUsageV2.
@@ -58,7 +59,7 @@ func (b *build) fixedShares(system string) []Share {
 		return shares
 	}
 	shares[0].Tokens += messageOverhead
-	// The whole is what counts, and need not be the sum of its parts: the last takes what is left.
+	// The sections' counts need not add up to that of the joined text, so the last one gets the remainder.
 	left := b.CountTokens(system)
 	for i, s := range b.sections {
 		tokens := left
@@ -104,7 +105,7 @@ func (b *build) usage(fixed []Share) Usage {
 		usage.Cuts, saved = append(usage.Cuts, it.cuts...), saved+it.saved
 	}
 	if b.wasOver {
-		b.warn(chat.AboutBudget, "", "%d tokens were cut to fit the budget of %d", saved, b.MaxTokens)
+		warn.Add(&b.warnings, warn.Budget, "", "%d tokens were cut to fit the budget of %d", saved, b.MaxTokens)
 	}
 	if !b.Flags.Has(feature.ContextWindowUsageV2) {
 		usage.Sources, usage.Cuts = nil, nil

@@ -8,7 +8,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
-// The tags are rare in real text, so that defusing them rarely changes any.
+// The tags are rare in real text, so that escaping them rarely changes any.
 const (
 	tagPrefix = "context_"
 	dataTag   = tagPrefix + "data"
@@ -34,7 +34,7 @@ func wrap(kind, content string, attributes ...string) string {
 		out.WriteString(` redacted="true"`)
 	}
 	fence := strings.Repeat("`", max(longestRun(content, '`')+1, 3))
-	for _, part := range []string{">\n", fence, "\n", defuse(strings.TrimSuffix(content, "\n")), "\n", fence, "\n</" + dataTag + ">"} {
+	for _, part := range []string{">\n", fence, "\n", escapeMarkup(strings.TrimSuffix(content, "\n")), "\n", fence, "\n</" + dataTag + ">"} {
 		out.WriteString(part)
 	}
 	return out.String()
@@ -59,8 +59,8 @@ func attribute(value string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(strconv.Quote(value), "<", `\x3c`), ">", `\x3e`)
 }
 
-// defuse puts a backslash in whatever imitates one of our tags or headings. All else stays exact.
-func defuse(text string) string {
+// escapeMarkup puts a backslash in whatever imitates one of our tags or headings. All else stays exact.
+func escapeMarkup(text string) string {
 	var out strings.Builder
 	copied := 0
 	for at := 0; ; at++ {

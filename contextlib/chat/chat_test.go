@@ -53,8 +53,8 @@ func TestChainRunsProvidersInOrderPastOneThatFails(t *testing.T) {
 	if len(got[0].Tools) != 1 || got[1].Instructions != "" || got[2].Instructions != "go[user]\nin brief\n" || len(got[2].Tools) != 0 {
 		t.Errorf("got %+v", got)
 	}
-	fixture.Warned(t, got[1].Warnings, chat.AboutProvider, "broken", "EOF")
-	fixture.Warned(t, got[2].Warnings, chat.AboutProvider, "last", "echo", "first")
+	fixture.Warned(t, got[1].Warnings, "provider", "broken", "EOF")
+	fixture.Warned(t, got[2].Warnings, "provider", "last", "echo", "first")
 }
 
 func TestEveryCallGetsOneResultHoweverBad(t *testing.T) {

@@ -20,14 +20,14 @@ type Conversation struct {
 	Values map[string]json.RawMessage `json:"values,omitempty"`
 	// Approval is the request that the conversation is paused on, if any.
 	Approval *Approval `json:"approval,omitempty"`
-	// Preamble is the builder's digest of what preceded Messages in the last request.
+	// Preamble is a hash of the last request's system message, tools and memory. The builder drops thinking blocks when it changes.
 	Preamble string `json:"preamble,omitempty"`
 
-	// Memory, Dir and Pending are a session's, for the one that goes on with the conversation.
+	// Memory, Dir and Pending are filled in by a session, so that a later session can resume.
 	Memory json.RawMessage `json:"memory,omitempty"`
 	// Dir is where the user went with Chdir, if anywhere.
-	Dir     string         `json:"dir,omitempty"`
-	Pending *pending.Saved `json:"pending,omitempty"`
+	Dir     string            `json:"dir,omitempty"`
+	Pending *pending.Snapshot `json:"pending,omitempty"`
 }
 
 // Clone returns a copy that can be appended to and recorded in. The messages' contents are shared.

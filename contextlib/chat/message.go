@@ -41,7 +41,7 @@ type Message struct {
 	Masked bool `json:"masked,omitempty"`
 }
 
-// ToolCall is the model's wish to run a tool.
+// ToolCall is the model's request to run a tool.
 type ToolCall struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`

@@ -83,7 +83,7 @@ func provide(ctx context.Context, provider Provider, turn Turn) Contribution {
 	var found atomic.Pointer[Provider]
 	got, err := provider.Provide(context.WithValue(ctx, ctxkey.Workspace{}, func(p Provider) { found.CompareAndSwap(nil, &p) }), turn)
 	if err != nil {
-		got = Contribution{Warnings: []Warning{{AboutProvider, provider.Name(), fmt.Sprintf("the provider failed and is left out: %v", err)}}}
+		got = Contribution{Warnings: []Warning{{"provider", provider.Name(), fmt.Sprintf("the provider failed and is left out: %v", err)}}}
 	}
 	if first := found.Load(); first != nil {
 		got.Workspace = *first
@@ -106,7 +106,7 @@ func (c Chain) dropRepeatedTools(all []Contribution) {
 				return false
 			}
 			reason := fmt.Sprintf("its tool %s is left out, since %s has one of that name; rename it", name, owner)
-			got.Warnings = append(slices.Clip(got.Warnings), Warning{AboutProvider, provider.Name(), reason})
+			got.Warnings = append(slices.Clip(got.Warnings), Warning{"provider", provider.Name(), reason})
 			return true
 		})
 	}

@@ -93,7 +93,7 @@ func (c *Conversation) Answer(ctx context.Context, tools []Tool, approved bool) 
 	return c.RunTools(ctx, tools)
 }
 
-// withHistory lets a tool know what the model had before it when it made the call.
+// withHistory passes a tool the messages that the model had seen when it made the call.
 func (c *Conversation) withHistory(ctx context.Context) context.Context {
 	reply := len(c.Messages) - 1
 	for reply > 0 && c.Messages[reply].Role != Assistant {

@@ -13,6 +13,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/gitrepo"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -49,14 +50,14 @@ func Look(ctx context.Context, index Index, dir string, flags feature.Flags) (*V
 	v := &View{index: index, dir: dir, flags: flags}
 	for _, repo := range repos {
 		if repo.Root == "" { // a name that Related could not match
-			v.warnings = append(v.warnings, chat.Warning{Topic: chat.AboutRetrieval, Subject: repo.Name, Reason: repo.Error})
+			warn.Add(&v.warnings, warn.Retrieval, repo.Name, "%s", repo.Error)
 		}
 	}
 	repos = slices.DeleteFunc(slices.Clone(repos), isUnsynced)
 	slices.SortFunc(repos, func(a, b retrieve.Repo) int { return strings.Compare(a.Root, b.Root) })
 	git, inGit := gitrepo.Find(dir)
 	for _, repo := range slices.Backward(repos) { // so the deepest is met first
-		// An index leaves out the linked worktrees inside its root, and one above a clone is another repository.
+		// An index above this checkout is not its own: it omits linked worktrees, and a shared one may be another project's.
 		isAbove := inGit && len(repo.Root) < len(git.Root) && (git.IsWorktree() || repo.Shared)
 		if _, holds := files.Within(repo.Root, dir); holds && !isAbove {
 			v.root, v.repos = repo.Root, []retrieve.Repo{repo}

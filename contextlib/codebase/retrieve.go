@@ -3,7 +3,6 @@ package codebase
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +10,8 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/feature"
+	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -27,10 +28,7 @@ const (
 // A repository with all its vectors takes the embedding path; any other, or one
 // for which that fails, the outline path. Each path gives its own Fragments entry.
 func (v *View) Retrieve(ctx context.Context, query string, maxTokens int) (entry.List, []chat.Warning) {
-	if len(query) > retrieve.MaxQueryBytes {
-		query = strings.ToValidUTF8(query[:retrieve.MaxQueryBytes], "")
-	}
-	return v.search(ctx, retrieve.Query{Text: query}, v.repos, maxTokens)
+	return v.search(ctx, retrieve.Query{Text: files.Prefix(query, retrieve.MaxQueryBytes)}, v.repos, maxTokens)
 }
 
 // route is the repositories that one search covers, and how.
@@ -45,15 +43,11 @@ type retrieval struct {
 	warnings []chat.Warning
 }
 
-func (r *retrieval) warn(subject, format string, args ...any) {
-	r.warnings = append(r.warnings, chat.Warning{Topic: chat.AboutRetrieval, Subject: subject, Reason: fmt.Sprintf(format, args...)})
-}
-
 func (v *View) search(ctx context.Context, query retrieve.Query, repos []retrieve.Repo, budget int) (entry.List, []chat.Warning) {
 	r := &retrieval{View: v, warnings: slices.Clone(v.warnings)}
 	// A cluster's repositories have names instead of roots, and are meant for an agent with no checkout.
 	if v.root == "" && !slices.ContainsFunc(repos, func(repo retrieve.Repo) bool { return !filepath.IsAbs(repo.Root) }) {
-		r.warn(v.dir, "no synced index holds this directory, so none of its code is retrieved; run `indexer index` in its root")
+		warn.Add(&r.warnings, warn.Retrieval, v.dir, "no synced index holds this directory, so none of its code is retrieved; run `indexer index` in its root")
 	}
 	routes := r.routes(repos)
 	for i, route := range routes {
@@ -66,12 +60,13 @@ func (v *View) search(ctx context.Context, query retrieve.Query, repos []retriev
 		}
 		query.Limit = min(max(share/tokensPerFragment, 3), retrieve.MaxLimit)
 		query.MaxTokens = share - min(query.Limit*wrapperTokens, share/4)
-		budget -= r.follow(ctx, query, route)
+		budget -= r.searchRoute(ctx, query, route)
 	}
 	return r.found, r.warnings
 }
 
-// routes gives the directory's own repository and one that holds the workspace a search each, and the others one for each mode.
+// routes plans the searches. The directory's own repository gets one to itself, and so does one that
+// needs a path filter for the workspace. The others share one search for each mode.
 func (r *retrieval) routes(repos []retrieve.Repo) []route {
 	var routes []route
 	for _, repo := range repos {
@@ -80,7 +75,7 @@ func (r *retrieval) routes(repos []retrieve.Repo) []route {
 			mode = retrieve.Outline
 		} else if repo.Vectors < repo.Fragments {
 			mode = retrieve.Outline
-			r.warn(repo.Root, "%d of its %d fragments have vectors, so it is searched by symbols and paths; `indexer index` with a model fills them in",
+			warn.Add(&r.warnings, warn.Retrieval, repo.Root, "%d of its %d fragments have vectors, so it is searched by symbols and paths; `indexer index` with a model fills them in",
 				repo.Vectors, repo.Fragments)
 		}
 		i := slices.IndexFunc(routes, func(other route) bool {
@@ -94,22 +89,22 @@ func (r *retrieval) routes(repos []retrieve.Repo) []route {
 	return routes
 }
 
-// follow searches by a route, and returns the tokens that it spent.
-func (r *retrieval) follow(ctx context.Context, query retrieve.Query, route route) int {
+// searchRoute runs one search, and returns the tokens that it spent.
+func (r *retrieval) searchRoute(ctx context.Context, query retrieve.Query, route route) int {
 	query.Mode, query.Repos = route.mode, route.roots
 	subject := strings.Join(route.roots, ", ")
 	result, err := r.find(ctx, r.index.Search, query)
 	if err != nil && ctx.Err() == nil && query.Mode != retrieve.Outline {
-		r.warn(subject, "the search with embeddings failed, so symbols and paths are tried: %v", err)
+		warn.Add(&r.warnings, warn.Retrieval, subject, "the search with embeddings failed, so symbols and paths are tried: %v", err)
 		query.Mode = retrieve.Outline
 		result, err = r.find(ctx, r.index.Search, query)
 	}
 	if err != nil {
-		r.warn(subject, "no code is retrieved: %v", err)
+		warn.Add(&r.warnings, warn.Retrieval, subject, "no code is retrieved: %v", err)
 		return 0
 	}
 	for _, warning := range result.Warnings {
-		r.warn("", "%s", warning)
+		warn.Add(&r.warnings, warn.Retrieval, "", "%s", warning)
 	}
 	if len(result.Fragments) > 0 {
 		r.add(entry.Fragments{Mode: query.Mode, Fragments: result.Fragments})
@@ -117,7 +112,7 @@ func (r *retrieval) follow(ctx context.Context, query retrieve.Query, route rout
 	return result.Tokens + len(result.Fragments)*wrapperTokens
 }
 
-// add merges fragments, by score, with any that came by the same path.
+// add merges fragments, by score, with any that were found in the same mode.
 func (r *retrieval) add(found entry.Fragments) {
 	i := slices.IndexFunc(r.found, func(e entry.Entry) bool { return e.(entry.Fragments).Mode == found.Mode })
 	if i < 0 {

@@ -12,11 +12,12 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// Within returns the view as a workspace's policy leaves it: under any but AllowAll, only the code inside the root.
+// Within restricts the view to the code inside a workspace's root, unless its policy is AllowAll.
 func (v *View) Within(scope workspace.Scope) *View {
 	if scope.Policy == workspace.AllowAll {
 		return v
@@ -32,12 +33,12 @@ func (v *View) Within(scope workspace.Scope) *View {
 	})
 	if len(inside.repos) == 0 && len(v.repos) > 0 {
 		reason := "no code is retrieved, as every repository is outside this workspace; index it, or use the policy allow_all"
-		inside.warnings = append(slices.Clip(v.warnings), chat.Warning{Topic: chat.AboutRetrieval, Subject: scope.Root, Reason: reason})
+		inside.warnings = append(slices.Clip(v.warnings), chat.Warning{Topic: warn.Retrieval, Subject: scope.Root, Reason: reason})
 	}
 	return &inside
 }
 
-// subdirectory returns the workspace's path in a repository of which the view has only that part, or "".
+// subdirectory returns the workspace's path inside the repository at root, or "" if the view is not restricted to a part of it.
 func (v *View) subdirectory(root string) string {
 	if rel, holds := files.Within(root, v.limit); v.limit != "" && holds && rel != "." {
 		return filepath.ToSlash(rel)
@@ -65,17 +66,11 @@ func (v *View) narrow(root, pattern string) (narrowed string, ok bool) {
 	return "", false
 }
 
-// isInside reports whether a repository's file really lies in a directory. One in a cluster lies in none.
+// isInside reports whether a repository's file really lies in a directory. A cluster's file lies in no directory.
 func isInside(dir, root, file string) bool {
 	full := filepath.Join(root, file)
-	if !filepath.IsAbs(full) {
-		return false
-	}
-	if resolved, err := filepath.EvalSymlinks(full); err == nil {
-		full = resolved
-	}
-	_, inside := files.Within(dir, full)
-	return inside
+	_, inside := files.Within(dir, files.Resolved(full))
+	return filepath.IsAbs(full) && inside
 }
 
 func (v *View) admits(root, file string) bool { return v.limit == "" || isInside(v.limit, root, file) }
@@ -105,43 +100,31 @@ func (v *View) find(ctx context.Context, verb func(context.Context, retrieve.Que
 	return result, nil
 }
 
-// grantKey holds, in the context of one call, the roots that the user approved for it.
-type grantKey struct{}
-
 // leave applies the policy to a call that asks for code outside the workspace.
 func (p provider) leave(ctx context.Context, repos []retrieve.Repo) error {
 	if p.scope.Policy != workspace.ApproveOutside {
 		return fmt.Errorf("that code is %w %s, and the policy refuses it; paths count from the repository's root", workspace.ErrOutside, p.scope.Root)
 	}
 	roots := rootsOf(repos)
-	granted, _ := ctx.Value(grantKey{}).([]string)
-	if !slices.ContainsFunc(roots, func(root string) bool { return !slices.Contains(granted, root) }) {
-		return nil
-	}
-	return &chat.Approval{Reason: fmt.Sprintf("it would read code outside the workspace %s, in %s", p.scope.Root, strings.Join(roots, ", ")), Paths: roots}
+	return toolkit.NeedApproval(ctx, fmt.Sprintf("it would read code outside the workspace %s, in %s", p.scope.Root, strings.Join(roots, ", ")), roots...)
 }
 
-var errDenied = errors.New("the user denied this call; do not try it another way")
-
-// scopedTool is a code tool beside a workspace. It can pause for approval, and its failures have a scope too.
+// scopedTool is a code tool in a session that has a workspace. It can pause for approval, and its failures state a scope.
 type scopedTool struct{ chat.Tool }
 
 func (t scopedTool) Call(ctx context.Context, call chat.ToolCall) (string, error) {
-	result, err := t.Tool.Call(ctx, call)
-	if request := (*chat.Approval)(nil); errors.As(err, &request) {
-		return "", &chat.Approval{Call: call, Reason: request.Reason, Paths: request.Paths}
-	}
-	if err != nil {
-		return failure(err)
-	}
-	return result, nil
+	return t.Resume(ctx, chat.Approval{Call: call}, true) // with no path approved
 }
 
 func (t scopedTool) Resume(ctx context.Context, request chat.Approval, approved bool) (string, error) {
 	if !approved {
-		return failure(errDenied)
+		return failure(toolkit.ErrDenied)
 	}
-	return t.Call(context.WithValue(ctx, grantKey{}, request.Paths), request.Call)
+	result, err := toolkit.CallApproved(ctx, t.Tool, request.Call, request.Paths)
+	if _, paused := errors.AsType[*chat.Approval](err); err != nil && !paused {
+		return failure(err)
+	}
+	return result, err
 }
 
 type scopeHeader struct {
@@ -151,7 +134,7 @@ type scopeHeader struct {
 
 func failure(err error) (string, error) {
 	header := scopeHeader{workspace.Inside, err.Error()}
-	if errors.Is(err, workspace.ErrOutside) || errors.Is(err, errDenied) {
+	if errors.Is(err, workspace.ErrOutside) || errors.Is(err, toolkit.ErrDenied) {
 		header.Scope = workspace.Outside
 	}
 	return toolkit.JSON(header), err

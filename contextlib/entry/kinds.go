@@ -1,7 +1,5 @@
 package entry
 
-import "encoding/json"
-
 // Kind is "directory".
 func (Directory) Kind() string { return "directory" }
 
@@ -55,41 +53,8 @@ func (e File) value() Entry                 { return e }
 func (e Reference) value() Entry            { return e }
 func (e Fragments) value() Entry            { return e }
 
-// decoderOf returns nil for an unknown kind.
-func decoderOf(kind string) func([]byte) (Entry, error) {
-	switch kind {
-	case Directory{}.Kind():
-		return decode[Directory]
-	case Git{}.Kind():
-		return decode[Git]
-	case ProjectRules{}.Kind():
-		return decode[ProjectRules]
-	case ExecutionEnvironment{}.Kind():
-		return decode[ExecutionEnvironment]
-	case CurrentTime{}.Kind():
-		return decode[CurrentTime]
-	case Codebase{}.Kind():
-		return decode[Codebase]
-	case Skills{}.Kind():
-		return decode[Skills]
-	case Block{}.Kind():
-		return decode[Block]
-	case SelectedText{}.Kind():
-		return decode[SelectedText]
-	case Image{}.Kind():
-		return decode[Image]
-	case File{}.Kind():
-		return decode[File]
-	case Reference{}.Kind():
-		return decode[Reference]
-	case Fragments{}.Kind():
-		return decode[Fragments]
-	}
-	return nil
-}
-
-func decode[E Entry](data []byte) (Entry, error) {
-	var e E
-	err := json.Unmarshal(data, &e)
-	return e, err
+// zeroEntries has one entry of each kind.
+var zeroEntries = List{
+	Directory{}, Git{}, ProjectRules{}, ExecutionEnvironment{}, CurrentTime{}, Codebase{}, Skills{},
+	Block{}, SelectedText{}, Image{}, File{}, Reference{}, Fragments{},
 }

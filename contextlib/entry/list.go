@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 )
 
 // List is entries in order. In JSON each is an object with a "kind" beside its own fields.
@@ -51,15 +53,15 @@ func (l *List) UnmarshalJSON(data []byte) error {
 		if err := json.Unmarshal(object, &head); err != nil {
 			return fmt.Errorf("entry %d: %w", i, err)
 		}
-		decode := decoderOf(head.Kind)
-		if decode == nil {
+		kind := slices.IndexFunc(zeroEntries, func(e Entry) bool { return e.Kind() == head.Kind })
+		if kind < 0 {
 			return fmt.Errorf("entry %d has the unknown kind %q; if a newer release wrote it, upgrade", i, head.Kind)
 		}
-		e, err := decode(object)
-		if err != nil {
+		e := reflect.New(reflect.TypeOf(zeroEntries[kind])).Interface().(Entry)
+		if err := json.Unmarshal(object, e); err != nil {
 			return fmt.Errorf("entry %d (%s): %w", i, head.Kind, err)
 		}
-		list = append(list, e)
+		list = append(list, e.value())
 	}
 	*l = list
 	return nil

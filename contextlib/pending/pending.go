@@ -17,7 +17,7 @@ type Hunk struct {
 	Diff      string `json:"diff"`
 }
 
-// Snapshot is the context of the next query at one moment.
+// Snapshot is a copy of the state, which a conversation stores as JSON.
 type Snapshot struct {
 	Blocks       []entry.Block `json:"blocks,omitempty"`      // chosen by the user
 	AutoBlocks   []entry.Block `json:"auto_blocks,omitempty"` // attached as they completed
@@ -26,35 +26,20 @@ type Snapshot struct {
 	Hunks        []Hunk        `json:"hunks,omitempty"`
 	// NewConversation says that the query opens a conversation, rather than continues one.
 	NewConversation bool `json:"new_conversation,omitempty"`
+	// Queued and FullScreen outlast a query and a reset.
+	Queued     string `json:"queued,omitempty"`
+	FullScreen bool   `json:"full_screen,omitempty"`
 }
 
-// Entries returns the chosen blocks, the auto-attached ones, the selected text and the attachments. No block comes twice.
-func (s Snapshot) Entries() entry.List {
-	var list entry.List
-	seen := map[entry.Block]bool{}
-	for _, block := range slices.Concat(s.Blocks, s.AutoBlocks) {
-		key := block
-		if block.ID != "" {
-			key = entry.Block{ID: block.ID}
-		}
-		if !seen[key] {
-			seen[key], list = true, append(list, block)
-		}
-	}
-	if s.SelectedText != "" {
-		list = append(list, entry.SelectedText{Text: s.SelectedText})
-	}
-	return append(list, s.Attachments...)
-}
+// emptied returns what is left of s after a query or a reset.
+func (s Snapshot) emptied() Snapshot { return Snapshot{Queued: s.Queued, FullScreen: s.FullScreen} }
 
 // State is the pending state. It is safe for concurrent use.
 type State struct {
 	flags feature.Flags
 
-	mu         sync.Mutex
-	next       Snapshot
-	fullScreen bool
-	queued     string
+	mu   sync.Mutex
+	next Snapshot
 }
 
 // New returns an empty state.
@@ -106,22 +91,17 @@ func (s *State) SetNewConversation(opens bool) {
 
 // SetFullScreen says whether the user is in the full-screen agent view.
 func (s *State) SetFullScreen(on bool) {
-	s.locked(func() { s.fullScreen = on })
+	s.locked(func() { s.next.FullScreen = on })
 }
 
 // Queue keeps a prompt that was typed while the agent was answering. A second one is added to it.
 func (s *State) Queue(prompt string) {
-	s.locked(func() {
-		if s.queued != "" && prompt != "" {
-			s.queued += "\n\n"
-		}
-		s.queued += prompt
-	})
+	s.locked(func() { s.next.Queued = joinPrompts(s.next.Queued, prompt) })
 }
 
 // TakeQueued returns the queued prompt, or "", and forgets it.
 func (s *State) TakeQueued() (prompt string) {
-	s.locked(func() { prompt, s.queued = s.queued, "" })
+	s.locked(func() { prompt, s.next.Queued = s.next.Queued, "" })
 	return prompt
 }
 
@@ -142,16 +122,16 @@ func (s *State) CommandCompleted(block entry.Block, runner Runner) {
 		switch {
 		case runner != ByUser:
 		case !s.flags.Has(feature.AgentViewBlockContext):
-			s.next = Snapshot{}
-		case s.fullScreen:
+			s.next = s.next.emptied()
+		case s.next.FullScreen:
 			s.next.AutoBlocks = append(s.next.AutoBlocks, block)
 		}
 	})
 }
 
-// Reset empties the snapshot. A queued prompt stays, since the user typed it.
+// Reset drops all that was gathered. A queued prompt stays, since the user typed it.
 func (s *State) Reset() {
-	s.locked(func() { s.next = Snapshot{} })
+	s.locked(func() { s.next = s.next.emptied() })
 }
 
 // Snapshot returns a copy of the state.
@@ -160,16 +140,17 @@ func (s *State) Snapshot() (snapshot Snapshot) {
 	return snapshot
 }
 
-// Spend empties the snapshot and hands it to use, while the state stays open to
-// changes. If use fails, the snapshot is put back, behind those changes.
-func (s *State) Spend(use func(Snapshot) error) error {
-	var taken Snapshot
-	s.locked(func() { taken, s.next = s.next, Snapshot{} })
-	err := use(taken)
-	if err != nil {
-		s.locked(func() { s.next = joined(taken, s.next) })
-	}
-	return err
+// Take returns what was gathered for the next query, and resets the state in the same step.
+func (s *State) Take() (taken Snapshot) {
+	s.locked(func() { taken, s.next = s.next, s.next.emptied() })
+	taken.Queued, taken.FullScreen = "", false // the state keeps them
+	return taken
+}
+
+// Restore adds a snapshot to the state: a saved one, or one taken for a query that failed.
+// Blocks or text that have been chosen since win over the snapshot's.
+func (s *State) Restore(snapshot Snapshot) {
+	s.locked(func() { s.next = joined(snapshot, s.next) })
 }
 
 func joined(earlier, later Snapshot) Snapshot {
@@ -184,5 +165,14 @@ func joined(earlier, later Snapshot) Snapshot {
 		Attachments:     slices.Concat(earlier.Attachments, later.Attachments),
 		Hunks:           slices.Concat(earlier.Hunks, later.Hunks),
 		NewConversation: earlier.NewConversation || later.NewConversation,
+		Queued:          joinPrompts(earlier.Queued, later.Queued),
+		FullScreen:      earlier.FullScreen || later.FullScreen,
 	}
+}
+
+func joinPrompts(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "\n\n" + second
 }

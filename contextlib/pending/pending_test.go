@@ -1,8 +1,6 @@
 package pending_test
 
 import (
-	"errors"
-	"io"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -36,9 +34,10 @@ func TestHoldsAllThatTheUserGathers(t *testing.T) {
 	state.Snapshot().Blocks[0].ID = "a copy"
 	expect(t, state, pending.Snapshot{
 		Blocks: []entry.Block{first}, Attachments: entry.List{entry.File{Path: "a"}, entry.Image{Path: "b"}}, Hunks: []pending.Hunk{hunk}, NewConversation: true,
+		Queued: "and then\n\ntest it",
 	})
 	state.Reset()
-	expect(t, state, pending.Snapshot{})
+	expect(t, state, pending.Snapshot{Queued: "and then\n\ntest it"})
 	if once, twice := state.TakeQueued(), state.TakeQueued(); once != "and then\n\ntest it" || twice != "" {
 		t.Errorf("the queued prompt is %q, and then %q", once, twice)
 	}
@@ -76,6 +75,7 @@ func TestCompletedCommandWithAndWithoutAgentViewBlockContext(t *testing.T) {
 			state.SetSelectedText("this")
 			state.CommandCompleted(first, c.runner)
 			state.CommandCompleted(second, c.runner)
+			c.want.FullScreen = c.fullScreen
 			expect(t, state, c.want)
 		})
 	}
@@ -85,14 +85,13 @@ func TestAFailedQueryPutsTheStateBackBehindNewerChanges(t *testing.T) {
 	state := pending.New(0)
 	state.SetBlocks(first)
 	state.AttachFile(entry.File{Path: "old"})
-	if err := state.Spend(func(pending.Snapshot) error {
-		state.SetSelectedText("newer")
-		state.AttachFile(entry.File{Path: "new"})
-		return io.EOF
-	}); !errors.Is(err, io.EOF) {
-		t.Errorf("got %v", err)
-	}
-	expect(t, state, pending.Snapshot{SelectedText: "newer", Attachments: entry.List{entry.File{Path: "old"}, entry.File{Path: "new"}}})
+	state.Queue("next")
+	taken := state.Take()
+	expect(t, state, pending.Snapshot{Queued: "next"})
+	state.SetSelectedText("newer")
+	state.AttachFile(entry.File{Path: "new"})
+	state.Restore(taken)
+	expect(t, state, pending.Snapshot{Queued: "next", SelectedText: "newer", Attachments: entry.List{entry.File{Path: "old"}, entry.File{Path: "new"}}})
 }
 
 func TestConcurrentUseLosesAndRepeatsNothing(t *testing.T) {
@@ -106,16 +105,15 @@ func TestConcurrentUseLosesAndRepeatsNothing(t *testing.T) {
 				state.AttachFile(entry.File{Path: "a"})
 				state.SetBlocks(first)
 				state.SetSelectedText("this")
-				_ = state.Spend(func(s pending.Snapshot) error {
-					if len(s.Blocks) > 0 && s.SelectedText != "" {
-						t.Error("blocks and selected text at once")
-					}
-					if i%2 == 0 {
-						return io.EOF
-					}
+				s := state.Take()
+				if len(s.Blocks) > 0 && s.SelectedText != "" {
+					t.Error("blocks and selected text at once")
+				}
+				if i%2 == 0 {
+					state.Restore(s)
+				} else {
 					spent.Add(int64(len(s.Attachments)))
-					return nil
-				})
+				}
 			}
 		})
 	}

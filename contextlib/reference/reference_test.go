@@ -9,9 +9,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/fixture"
+	"github.com/codeindex-go/indexer/contextlib/internal/refs"
 	"github.com/codeindex-go/indexer/contextlib/pending"
 	"github.com/codeindex-go/indexer/contextlib/reference"
 )
@@ -124,7 +124,7 @@ func TestDanglingReferenceIsReportedAndOtherBracketsAreLeftAlone(t *testing.T) {
 	if len(list) != 1 || len(warnings) != 1 || list[0].(entry.Reference).Error == "" {
 		t.Fatalf("got %v and %v", list, warnings)
 	}
-	fixture.Warned(t, warnings, chat.AboutReference, "<plan:missing>", "plans/missing.md")
+	fixture.Warned(t, warnings, "reference", "<plan:missing>", "plans/missing.md")
 }
 
 func FuzzParse(f *testing.F) {
@@ -134,14 +134,14 @@ func FuzzParse(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, query string) {
 		end, distinct := 0, map[string]bool{}
-		found := reference.Parse(query)
+		found := refs.Parse(query)
 		for _, ref := range found {
 			if ref.Offset < end || !strings.HasPrefix(query[ref.Offset:], ref.String()) || ref.ID == "" {
 				t.Fatalf("%+v is not in %q after %d", ref, query, end)
 			}
 			end, distinct[ref.String()] = ref.Offset+len(ref.String()), true
 		}
-		if more := reference.Parse(query + "<plan:x>"); len(more) != len(found)+1 {
+		if more := refs.Parse(query + "<plan:x>"); len(more) != len(found)+1 {
 			t.Fatalf("%q hides a reference that follows it", query)
 		}
 		if list, warnings := new(reference.Resolver).Resolve(t.Context(), query, dir, nil); len(list) != len(distinct) || len(warnings) != len(distinct) {

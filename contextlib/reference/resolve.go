@@ -1,3 +1,5 @@
+// Package reference resolves the references in a query, such as <block:12>,
+// <plan:launch> and <change:main.go:10-20>, from the host's terminals and documents.
 package reference
 
 import (
@@ -5,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,8 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/gitrepo"
+	"github.com/codeindex-go/indexer/contextlib/internal/refs"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 	"github.com/codeindex-go/indexer/contextlib/pending"
 )
 
@@ -49,7 +52,7 @@ func (r *Resolver) Register(terminal Terminal) (unregister func()) {
 // Resolve returns an entry for each distinct reference of a query that was typed
 // in dir. One that does not resolve gives a warning, and an entry that tells the model so.
 func (r *Resolver) Resolve(ctx context.Context, query, dir string, hunks []pending.Hunk) (entry.List, []chat.Warning) {
-	references := Parse(query)
+	references := refs.Parse(query)
 	if len(references) == 0 {
 		return nil, nil
 	}
@@ -69,16 +72,16 @@ func (r *Resolver) Resolve(ctx context.Context, query, dir string, hunks []pendi
 		var content string
 		var err error
 		switch ref.Kind {
-		case Block:
+		case "block":
 			found, err = r.block(ref.ID)
-		case Change:
+		case "change":
 			content, err = change(ctx, ref.ID, dir, hunks)
 		default:
-			content, err = r.document(ctx, ref, dir)
+			content, err = r.document(ctx, Kind(ref.Kind), ref.ID, dir)
 		}
 		if err != nil {
 			found = entry.Reference{Text: text, Error: err.Error()}
-			warnings = append(warnings, chat.Warning{Topic: chat.AboutReference, Subject: text, Reason: "the reference does not resolve: " + err.Error()})
+			warn.Add(&warnings, warn.Reference, text, "the reference does not resolve: %v", err)
 		} else if found == nil {
 			found = entry.Reference{Text: text, Content: content}
 		}
@@ -100,24 +103,24 @@ func (r *Resolver) block(id string) (entry.Entry, error) {
 	return nil, fmt.Errorf("none of the %d registered terminals has that block", len(terminals))
 }
 
-func (r *Resolver) document(ctx context.Context, ref Reference, dir string) (string, error) {
+func (r *Resolver) document(ctx context.Context, kind Kind, id, dir string) (string, error) {
 	if r.Unsaved != nil {
-		if content, err := r.Unsaved.Load(ctx, ref.Kind, ref.ID); !errors.Is(err, fs.ErrNotExist) {
+		if content, err := r.Unsaved.Load(ctx, kind, id); !errors.Is(err, fs.ErrNotExist) {
 			return content, err
 		}
 	}
 	if r.Stored != nil {
-		return r.Stored.Load(ctx, ref.Kind, ref.ID)
+		return r.Stored.Load(ctx, kind, id)
 	}
 	if repo, ok := gitrepo.Find(dir); ok {
 		dir = repo.Root
 	}
-	return loadFromProject(dir, ref.Kind, ref.ID)
+	return loadFromProject(dir, kind, id)
 }
 
 // change takes a relative path from dir first, and then from the top of the repository.
 func change(ctx context.Context, id, dir string, hunks []pending.Hunk) (string, error) {
-	path, start, end, ok := splitChange(id)
+	path, start, end, ok := refs.SplitChange(id)
 	if !ok {
 		return "", errors.New("write it as <change:FILE:START-END>, with lines counted from 1")
 	}
@@ -132,7 +135,7 @@ func change(ctx context.Context, id, dir string, hunks []pending.Hunk) (string, 
 	for _, base := range bases {
 		var diffs []string
 		for _, hunk := range hunks {
-			if hunk.StartLine <= end && start <= hunk.EndLine && locate(base, hunk.Path) == locate(base, path) {
+			if hunk.StartLine <= end && start <= hunk.EndLine && files.Resolved(files.From(base, hunk.Path)) == files.Resolved(files.From(base, path)) {
 				diffs = append(diffs, hunk.Diff)
 			}
 		}
@@ -145,7 +148,7 @@ func change(ctx context.Context, id, dir string, hunks []pending.Hunk) (string, 
 	}
 	err := fmt.Errorf("the file is outside the repository at %s", repo.Root)
 	for _, base := range bases {
-		if rel, inside := files.Within(repo.Root, locate(base, path)); inside {
+		if rel, inside := files.Within(repo.Root, files.Resolved(files.From(base, path))); inside {
 			var diff string
 			if diff, err = repo.Change(ctx, rel, start, end); !errors.Is(err, gitrepo.ErrNoFile) {
 				return diff, err
@@ -153,13 +156,4 @@ func change(ctx context.Context, id, dir string, hunks []pending.Hunk) (string, 
 		}
 	}
 	return "", err
-}
-
-// locate returns the real path of a file, or the plain one if it is gone.
-func locate(dir, path string) string {
-	path = files.From(dir, path)
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Clean(path)
 }

@@ -10,6 +10,17 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 )
 
+// Kind is a kind of document.
+type Kind string
+
+// The kinds.
+const (
+	Workflow Kind = "workflow"
+	Notebook Kind = "notebook"
+	Plan     Kind = "plan"
+	Rule     Kind = "rule"
+)
+
 // Store holds workflows, notebooks, plans and rules.
 type Store interface {
 	// Load returns a document's text, or an error that matches [fs.ErrNotExist] if it has none.

@@ -62,7 +62,7 @@ func (c catalogue) open(name string) (located, *os.Root, error) {
 	names := make([]string, len(c))
 	for i, skill := range c {
 		if names[i] = skill.Name; skill.Name == name {
-			dir, err := confine(skill.boundary, filepath.Dir(skill.Path))
+			dir, err := files.Confine(skill.boundary, filepath.Dir(skill.Path))
 			if err != nil {
 				return skill, nil, err
 			}

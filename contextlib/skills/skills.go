@@ -3,7 +3,6 @@ package skills
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 )
 
 // Find returns, by name, the skills in .agents/skills, .warp/skills and
@@ -22,7 +22,8 @@ import (
 // give the project before the home directory. A malformed skill gives a warning,
 // and one with disable-model-invocation is left out.
 //
-// A link may not leave its directory, unless that is the home directory: the user's, or the last of several.
+// A link may not lead out of the directory that it was found under, except in the user's home
+// directory. The last of several directories counts as that.
 func Find(dirs ...string) ([]entry.Skill, []chat.Warning) {
 	found, warnings := find(dirs)
 	return found.entries(), warnings
@@ -52,7 +53,7 @@ func find(dirs []string) (catalogue, []chat.Warning) {
 			continue
 		}
 		if err != nil {
-			f.warn(dir, "the skills here are left out: %v", files.Cause(err))
+			warn.Add(&f.warnings, warn.Skill, dir, "the skills here are left out: %v", files.Cause(err))
 			continue
 		}
 		if len(dirs) > 1 && dir == dirs[len(dirs)-1] || files.IsHome(boundary) {
@@ -72,18 +73,14 @@ type finder struct {
 	warnings []chat.Warning
 }
 
-func (f *finder) warn(path, format string, args ...any) {
-	f.warnings = append(f.warnings, chat.Warning{Topic: chat.AboutSkill, Subject: path, Reason: fmt.Sprintf(format, args...)})
-}
-
 func (f *finder) search(dir, boundary string) {
 	var folders []fs.DirEntry
-	_, err := confine(boundary, dir)
+	_, err := files.Confine(boundary, dir)
 	if err == nil {
 		folders, err = os.ReadDir(dir)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		f.warn(dir, "the skills here are left out: %v", files.Cause(err))
+		warn.Add(&f.warnings, warn.Skill, dir, "the skills here are left out: %v", files.Cause(err))
 	}
 	for _, folder := range folders {
 		if folder.Type().IsRegular() || strings.HasPrefix(folder.Name(), ".") {
@@ -92,29 +89,21 @@ func (f *finder) search(dir, boundary string) {
 		path := filepath.Join(dir, folder.Name(), "SKILL.md")
 		skill, err := load(boundary, path)
 		if err != nil {
-			f.warn(path, "the skill is left out: %v", files.Cause(err))
+			warn.Add(&f.warnings, warn.Skill, path, "the skill is left out: %v", files.Cause(err))
 			continue
 		}
 		if slices.ContainsFunc(f.skills, func(s located) bool { return s.Name == skill.name }) {
 			continue
 		}
 		if skill.name != folder.Name() {
-			f.warn(path, "the skill is loaded as %q, which is not its folder's name; make them the same", skill.name)
+			warn.Add(&f.warnings, warn.Skill, path, "the skill is loaded as %q, which is not its folder's name; make them the same", skill.name)
 		}
 		f.skills = append(f.skills, located{entry.Skill{Name: skill.name, Description: mask.Text(skill.description), Path: path}, boundary, skill.userOnly})
 	}
 }
 
-func confine(boundary, path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return files.Confine(boundary, path)
-}
-
 func load(boundary, path string) (document, error) {
-	folder, err := confine(boundary, filepath.Dir(path))
+	folder, err := files.Confine(boundary, filepath.Dir(path))
 	if err != nil {
 		return document{}, err
 	}

@@ -48,7 +48,7 @@ func TestMalformedSkillIsReportedAndTheRestLoad(t *testing.T) {
 		if len(found) != 1 || found[0].Name != "good" {
 			t.Errorf("%q gave %v", content, found)
 		}
-		fixture.Warned(t, warnings, chat.AboutSkill, "bad/SKILL.md", want)
+		fixture.Warned(t, warnings, "skill", "bad/SKILL.md", want)
 	}
 }
 

@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
-	"slices"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
@@ -18,7 +16,7 @@ type guarded struct {
 	chat.Tool
 	scope      Scope
 	takesScope bool
-	// These are of the request that offered the tool, for a host that calls it directly.
+	// These come from the request that offered the tool, since a host that calls it directly passes neither.
 	conversation *chat.Conversation
 	instructions any
 }
@@ -49,7 +47,7 @@ func (g guarded) Resume(ctx context.Context, request chat.Approval, approved boo
 		place, _ := g.scope.locate(request.Paths[len(request.Paths)-1])
 		zone = place.Scope
 	}
-	return failure(zone, errors.New("the user denied this call; do not try it another way"))
+	return failure(zone, toolkit.ErrDenied)
 }
 
 func (g guarded) run(ctx context.Context, call chat.ToolCall, granted []string) (string, error) {
@@ -57,14 +55,10 @@ func (g guarded) run(ctx context.Context, call chat.ToolCall, granted []string) 
 		ctx = context.WithValue(ctx, ctxkey.History{}, g.conversation.Messages)
 	}
 	ctx = context.WithValue(ctx, ctxkey.Instructions{}, g.instructions)
-	result, err := g.Tool.Call(context.WithValue(ctx, grantKey{}, slices.Clone(granted)), call)
-	if request := (*chat.Approval)(nil); errors.As(err, &request) {
-		return "", &chat.Approval{Call: call, Reason: request.Reason, Paths: request.Paths}
-	}
-	return result, err
+	return toolkit.CallApproved(ctx, g.Tool, call, granted)
 }
 
-// failure is an error, with a result that has a scope like any other.
+// failure returns err, with a JSON result that has a scope like that of a success.
 func failure(zone string, err error) (string, error) {
 	return toolkit.JSON(struct {
 		Scope string `json:"scope"`

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
@@ -28,7 +29,7 @@ func (t toolbox) run(ctx context.Context, args runArgs) (string, error) {
 	case secrets.HasMask(args.Command):
 		err = errors.New("the command has " + secrets.Marker + ", which only stands in for a value, and must not be written anywhere; use write_file, or ask the user")
 	case t.scope.Policy == ApproveOutside:
-		err = needApproval(ctx, place.Path, "a shell command's reach cannot be known; this one would start in "+place.Path)
+		err = toolkit.NeedApproval(ctx, "a shell command's reach cannot be known; this one would start in "+place.Path, place.Path)
 	case t.scope.Policy == DenyOutside && !t.options.AllowCommands:
 		err = errors.New("shell commands are off, since the policy cannot keep them inside the workspace; use the file tools")
 	}
@@ -39,7 +40,7 @@ func (t toolbox) run(ctx context.Context, args runArgs) (string, error) {
 	if args.Timeout > 0 && float64(args.Timeout) < limit.Seconds() {
 		limit = time.Duration(args.Timeout) * time.Second
 	}
-	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
+	return withPlace(ctx, t.scope.Open, args.Path, func(place Place, where located) (any, error) {
 		if err := needDirectory(place); err != nil {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 
-// The names, in small letters, of what steers an agent or the indexer, or runs code unasked.
+// The names, in lower case, of what steers an agent or the indexer, or runs code unasked.
 // A name protects all below it.
 const (
 	gitNames   = `.git .hg .svn .jj .gitconfig .gitmodules .gitattributes .githooks .husky .pre-commit-config.yaml lefthook.yml .lefthook.yml`
@@ -24,7 +24,7 @@ const (
 	indexerNames = `.indexer.toml .indexerignore .gitignore .ignore .cursorignore .cursorindexingignore .codeiumignore .warpindexingignore`
 	startupNames = `.vscode .idea .zed .devcontainer .devcontainer.json .envrc .mise.toml mise.toml .exrc .nvim.lua .vimrc .dir-locals.el
 		.profile .bashrc .bash_profile .bash_login .bash_logout .zshrc .zshenv .zprofile .zlogin`
-	// These are of two names each.
+	// These match a directory and a name in it.
 	protectedPairs = `.github/workflows .github/instructions .cargo/config.toml .config/git .config/fish .config/autostart .config/systemd library/launchagents`
 )
 
@@ -68,7 +68,7 @@ func isProtected(ctx context.Context, root, given, target string) bool {
 	return false
 }
 
-// byName leaves out the root's own names, since a worktree may well lie under .claude.
+// byName reports whether a part of the path is a protected name. It skips the root's own path, since a worktree may lie under .claude.
 func (p protection) byName(file string) bool {
 	if rel, inside := files.Within(p.root, file); inside {
 		file = rel

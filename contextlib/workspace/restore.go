@@ -75,7 +75,7 @@ func restoreSecrets(lines, shown, plain []string, views []view, holdsMarker bool
 	return restored, nil
 }
 
-// checkStillMasked refuses a text in which a secret has lost the surroundings that made it one.
+// checkStillMasked refuses a text in which a secret would no longer be detected, since the lines around it have changed.
 func checkStillMasked(path, text string, shown []string) error {
 	i := 0
 	for line := range strings.Lines(mask.File(path, text)) {

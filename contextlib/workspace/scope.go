@@ -7,11 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
 )
 
 // Policy is what happens when a tool reaches outside the root.
@@ -56,7 +55,7 @@ func (p Place) Close() error { return p.Dir.Close() }
 // the root. A tool passes on the context of its call, and returns any error: it
 // may be a request for approval, after which the call runs again from its start.
 // Path and Scope are set also when the policy refuses.
-// A secret file, or one that the user's exclusions hide, gives [ErrHidden].
+// A secret file, or one that the user's exclusions hide, is refused under every policy.
 func (s Scope) Open(ctx context.Context, path string) (Place, error) { return s.open(ctx, path, false) }
 
 // OpenForWrite is [Scope.Open] for a file that is to be changed. Under every policy it asks
@@ -78,7 +77,7 @@ func (s Scope) permit(ctx context.Context, path string, place Place, writing boo
 		reasons = append(reasons, "is outside the workspace "+s.Root)
 	}
 	if err := checkVisible(root, path, place.Path); err != nil {
-		if _, statErr := os.Lstat(place.Path); !writing || !errors.Is(err, ErrHidden) || !errors.Is(statErr, fs.ErrNotExist) {
+		if _, statErr := os.Lstat(place.Path); !writing || !errors.Is(err, errHidden) || !errors.Is(statErr, fs.ErrNotExist) {
 			return err
 		}
 		reasons = append(reasons, "would be a new secret or excluded file")
@@ -89,7 +88,7 @@ func (s Scope) permit(ctx context.Context, path string, place Place, writing boo
 	if len(reasons) == 0 {
 		return nil
 	}
-	return needApproval(ctx, place.Path, place.Path+" "+strings.Join(reasons, ", and "))
+	return toolkit.NeedApproval(ctx, place.Path+" "+strings.Join(reasons, ", and "), place.Path)
 }
 
 func (s Scope) open(ctx context.Context, path string, writing bool) (Place, error) {
@@ -157,15 +156,4 @@ func realPath(path string) (string, error) {
 		rest = append(split(target), rest...)
 	}
 	return resolved, nil
-}
-
-// grantKey holds, in the context of one call, the real paths that the user approved for it.
-type grantKey struct{}
-
-func needApproval(ctx context.Context, path, reason string) error {
-	granted, _ := ctx.Value(grantKey{}).([]string)
-	if slices.Contains(granted, path) {
-		return nil
-	}
-	return &chat.Approval{Reason: reason, Paths: append(slices.Clip(granted), path)}
 }

@@ -21,7 +21,7 @@ const (
 	maxLineShown = 300 // bytes
 )
 
-// found is the result of a walk.
+// found is the result of find_files and search_in_files.
 type found struct {
 	located
 	// Truncated says that there are more matches, and Skipped counts what could not be read.
@@ -43,7 +43,7 @@ func (f *found) add(match string) error {
 }
 
 // walk visits the regular files at or below a place that match glob. It follows no link.
-// A name is for place.Dir, and shown is what another tool would take.
+// It passes each file's name in place.Dir, and the path to show to the model.
 func (f *found) walk(ctx context.Context, place Place, glob string, hidden bool, visit func(name, shown string) error) error {
 	top := filepath.ToSlash(place.Name)
 	// A name that exists, such as app/[slug], is meant literally.
@@ -101,7 +101,7 @@ type findArgs struct {
 }
 
 func (t toolbox) find(ctx context.Context, args findArgs) (string, error) {
-	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
+	return withPlace(ctx, t.scope.Open, args.Path, func(place Place, where located) (any, error) {
 		f := &found{located: where, Matches: []string{}}
 		return f, f.walk(ctx, place, args.Glob, args.Hidden, func(_, shown string) error { return f.add(shown) })
 	})
@@ -120,15 +120,15 @@ func (t toolbox) search(ctx context.Context, args searchArgs) (string, error) {
 		return "", err
 	}
 	literal, _ := pattern.LiteralPrefix()
-	hider, err := newHider(t.scope.Root)
+	checkHidden, err := hiddenCheck(t.scope.Root)
 	if err != nil {
 		return "", err
 	}
-	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
+	return withPlace(ctx, t.scope.Open, args.Path, func(place Place, where located) (any, error) {
 		f := &found{located: where, Matches: []string{}}
 		return f, f.walk(ctx, place, args.Glob, args.Hidden, func(name, shown string) error {
 			path := filepath.Join(place.Dir.Name(), name)
-			if hider.hides(path) {
+			if checkHidden(path) != nil {
 				f.Hidden++
 				return nil
 			}
@@ -153,8 +153,8 @@ func (f *found) addLines(pattern *regexp.Regexp, shown, content string) error {
 			continue
 		}
 		if len(line) > maxLineShown {
-			from := len(prefix(line, max(pattern.FindStringIndex(line)[0]-maxLineShown/3, 0)))
-			line = "…" + prefix(line[from:], maxLineShown) + "…"
+			from := len(files.Prefix(line, max(pattern.FindStringIndex(line)[0]-maxLineShown/3, 0)))
+			line = "…" + files.Prefix(line[from:], maxLineShown) + "…"
 		}
 		if err := f.add(fmt.Sprintf("%s:%d: %s", shown, number, line)); err != nil {
 			return err

@@ -18,7 +18,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
 )
 
-// A view is some whole lines of a file that the model has before it. Views are
+// A view is some whole lines of a file that the model can see. Views are
 // taken from the conversation itself, so they follow every cut, Save and Load.
 type view struct {
 	start int
@@ -50,7 +50,7 @@ func (v view) isCurrent(path, shown string) bool {
 		return true
 	}
 	lines, err := files.Lines(shown, v.start, v.end())
-	// Part of a file may be masked further than the whole, and the model's own write not at all.
+	// Masking depends on the surrounding text, and the model's own write is unmasked, so both sides are masked again.
 	return err == nil && (lines == v.text || mask.File(path, lines) == mask.File(path, v.text))
 }
 
@@ -119,7 +119,7 @@ func history(ctx context.Context) ([]chat.Message, bool) {
 	return messages, known
 }
 
-func (t toolbox) note(ctx context.Context, place Place, v view) {
+func (t toolbox) logView(ctx context.Context, place Place, v view) {
 	if _, known := history(ctx); !known {
 		t.log.add(place.Path, v)
 	}
@@ -136,9 +136,9 @@ func (t toolbox) views(ctx context.Context, place Place, shownPath string) []vie
 
 const rangeCure = "read just the lines to change, and give write_file the same start_line and end_line"
 
-// checkSeen refuses a write over lines that the model does not have before it as they are now.
+// checkSeen refuses a write over lines that the model cannot see in their present state.
 func checkSeen(views []view, path, shown string, args writeArgs) error {
-	// Only views since the last change count: the model may have built on one that was true for a while.
+	// Only the views after the last outdated one count. An older one may match again, but the model has seen other text since.
 	changed := false
 	for i, v := range slices.Backward(views) {
 		if changed = !v.isCurrent(path, shown); changed {

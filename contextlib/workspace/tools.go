@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf8"
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/internal/fileread"
@@ -48,18 +47,14 @@ func (t toolbox) tools() []chat.Tool {
 	}
 }
 
-// located begins every result.
+// located holds the first two fields of every result.
 type located struct {
 	Scope string `json:"scope"`
 	Path  string `json:"path"`
 }
 
-// at runs use on a path that the policy allows, and encodes what it returns.
-func (t toolbox) at(ctx context.Context, path string, use func(Place, located) (any, error)) (string, error) {
-	return using(ctx, t.scope.Open, path, use)
-}
-
-func using(ctx context.Context, open func(context.Context, string) (Place, error), path string, use func(Place, located) (any, error)) (string, error) {
+// withPlace opens a path under the policy, runs use on it, and encodes the result or the failure as JSON.
+func withPlace(ctx context.Context, open func(context.Context, string) (Place, error), path string, use func(Place, located) (any, error)) (string, error) {
 	place, err := open(ctx, path)
 	if err != nil {
 		return failure(place.Scope, err)
@@ -83,7 +78,7 @@ type readArgs struct {
 }
 
 func (t toolbox) read(ctx context.Context, args readArgs) (string, error) {
-	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
+	return withPlace(ctx, t.scope.Open, args.Path, func(place Place, where located) (any, error) {
 		whole, err := files.ReadTextIn(place.Dir, place.Name, files.MaxText)
 		if err != nil {
 			return nil, err
@@ -93,7 +88,7 @@ func (t toolbox) read(ctx context.Context, args readArgs) (string, error) {
 		if err != nil {
 			return nil, err
 		}
-		kept := prefix(content, maxRead)
+		kept := files.Prefix(content, maxRead)
 		lines := countLines(kept)
 		if len(kept) < len(content) {
 			if lines = strings.Count(kept, "\n"); lines > 0 {
@@ -105,20 +100,9 @@ func (t toolbox) read(ctx context.Context, args readArgs) (string, error) {
 			Scope: where.Scope, Path: where.Path, StartLine: start, EndLine: start + lines - 1, TotalLines: countLines(whole),
 			Truncated: len(kept) < len(content), Redacted: secrets.HasMask(kept), Content: kept,
 		}
-		t.note(ctx, place, viewOfRead(result))
+		t.logView(ctx, place, viewOfRead(result))
 		return result, nil
 	})
-}
-
-// prefix returns at most limit bytes, in whole characters.
-func prefix(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit]
 }
 
 func countLines(text string) int {
@@ -133,7 +117,7 @@ type listArgs struct {
 }
 
 func (t toolbox) list(ctx context.Context, args listArgs) (string, error) {
-	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
+	return withPlace(ctx, t.scope.Open, args.Path, func(place Place, where located) (any, error) {
 		if err := needDirectory(place); err != nil {
 			return nil, err
 		}
@@ -164,7 +148,7 @@ type inspectArgs struct {
 }
 
 func (t toolbox) inspect(ctx context.Context, args inspectArgs) (string, error) {
-	return t.at(ctx, args.Path, func(place Place, where located) (any, error) {
+	return withPlace(ctx, t.scope.Open, args.Path, func(place Place, where located) (any, error) {
 		info, err := place.Dir.Stat(place.Name)
 		if err != nil {
 			return nil, err
@@ -179,7 +163,7 @@ func (t toolbox) inspect(ctx context.Context, args inspectArgs) (string, error) 
 			case errors.Is(err, files.ErrBinary):
 				kind = "binary"
 			default:
-				kind = "file" // too large to read, or closed to us
+				kind = "file" // too large, or not readable
 			}
 		}
 		return struct {

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/internal/ctxkey"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
 	"github.com/codeindex-go/indexer/contextlib/internal/toolkit"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
@@ -63,10 +63,7 @@ func New(scope Scope, options Options) (*Provider, error) {
 	case options.CommandTimeout < 0 || options.MaxOutput < 0:
 		return nil, errors.New("a limit of the workspace's commands is negative; leave it 0 for the default")
 	}
-	root, err := files.Canonical(scope.Root)
-	if info, statErr := os.Stat(root); err == nil && (statErr != nil || !info.IsDir()) {
-		err = errors.New("not a directory")
-	}
+	root, err := files.Directory(scope.Root)
 	if err != nil {
 		return nil, fmt.Errorf("the workspace's root %s: %w", scope.Root, files.Cause(err))
 	}
@@ -150,7 +147,7 @@ func (p *Provider) record(conversation *chat.Conversation) []chat.Warning {
 		return nil
 	}
 	reason := fmt.Sprintf("the conversation began with the scope %s, and goes on with %s", saved, toolkit.JSON(p.scope))
-	return []chat.Warning{{Topic: chat.AboutProvider, Subject: p.scope.Name, Reason: reason}}
+	return []chat.Warning{{Topic: warn.Provider, Subject: p.scope.Name, Reason: reason}}
 }
 
 func (p *Provider) instructions() string {

@@ -293,7 +293,7 @@ func TestScopeIsRecordedOnceForAudit(t *testing.T) {
 		t.Errorf("recorded %s", toolkit.JSON(r.conversation.Values))
 	}
 	r.provider = newRig(t, workspace.AllowAll, workspace.Options{}).provider
-	fixture.Warned(t, r.provide().Warnings, chat.AboutProvider, "approve_outside", "allow_all")
+	fixture.Warned(t, r.provide().Warnings, "provider", "approve_outside", "allow_all")
 	if got := toolkit.JSON(r.conversation.Values); got != want {
 		t.Errorf("the record became %s", got)
 	}

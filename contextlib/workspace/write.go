@@ -31,7 +31,7 @@ type written struct {
 var errChangedMeanwhile = errors.New("it changed during the write, so nothing is written; read it again")
 
 func (t toolbox) write(ctx context.Context, args writeArgs) (string, error) {
-	return using(ctx, t.scope.OpenForWrite, args.Path, func(place Place, where located) (any, error) {
+	return withPlace(ctx, t.scope.OpenForWrite, args.Path, func(place Place, where located) (any, error) {
 		t.writing.Lock()
 		defer t.writing.Unlock()
 		old, err := files.ReadIn(place.Dir, place.Name, files.MaxText)
@@ -56,7 +56,7 @@ func (t toolbox) write(ctx context.Context, args writeArgs) (string, error) {
 			return nil
 		})
 		if err == nil && !args.isRange() {
-			t.note(ctx, place, viewOfWrite(args.Content))
+			t.logView(ctx, place, viewOfWrite(args.Content))
 		}
 		return written{where, new(len(content))}, err
 	})

@@ -28,6 +28,9 @@ import (
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
+// topicRuleScan marks the warning that the search for rule files was cut short.
+const topicRuleScan = "rule_scan"
+
 // contextCommand builds the request that an agent would send.
 type contextCommand struct {
 	*app
@@ -129,7 +132,7 @@ func (c *contextCommand) run(command *cobra.Command, args []string) error {
 	warnings := append([]string{}, s.warnings...)
 	for _, warning := range request.Warnings {
 		// Most repositories are deeper than the scan; the summary and the JSON say so.
-		if warnings = append(warnings, warning.String()); warning.Topic != chat.AboutRuleScan {
+		if warnings = append(warnings, warning.String()); warning.Topic != topicRuleScan {
 			s.warnings = append(s.warnings, warning.String())
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib/builder"
-	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -48,7 +47,7 @@ func summarize(request *builder.Request, style verbs.Style) string {
 		s.row("tools", "%s", strings.Join(toolNames(request), ", "))
 	}
 	for _, warning := range request.Warnings {
-		if warning.Topic == chat.AboutRuleScan {
+		if warning.Topic == topicRuleScan {
 			s.row("note", "%s", warning.Reason)
 		}
 	}

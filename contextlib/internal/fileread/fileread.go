@@ -32,7 +32,7 @@ func Parse(text string) (r Result, ok bool) {
 	return r, decoder.Decode(&r) == nil && decoder.InputOffset() == int64(len(text)) && r.StartLine > 0
 }
 
-// Shortened returns the result with a content that has lost its middle, and a header that claims only the head.
+// Shortened returns the result with a content that has lost its middle, and an EndLine that covers only the lines before the cut.
 func (r Result) Shortened(content string) Result {
 	head, _, _ := strings.Cut(content, CutMarker)
 	lines := strings.Count(head, "\n")

@@ -39,7 +39,7 @@ func withLineEndsOf(old, content string) string {
 	}
 	before, lines := slices.Collect(strings.Lines(old)), slices.Collect(strings.Lines(content))
 	asRead := strings.NewReplacer("\r\n", "\n", "\r", " ").Replace
-	// The common end first, so that lines which read alike keep their own ends on both sides of a change.
+	// Match the common suffix first, so that repeated lines keep their own line ends on both sides of a change.
 	same := 0
 	for same < min(len(before), len(lines)) && asRead(before[len(before)-1-same]) == lines[len(lines)-1-same] {
 		same++

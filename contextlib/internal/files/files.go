@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/codeindex-go/indexer/internal/files/text"
 )
@@ -36,6 +37,23 @@ func Canonical(path string) (string, error) {
 		path = From(dir, path)
 	}
 	return filepath.EvalSymlinks(path)
+}
+
+// Directory is Canonical for a path that must be a directory.
+func Directory(path string) (string, error) {
+	dir, err := Canonical(path)
+	if info, statErr := os.Stat(dir); err == nil && (statErr != nil || !info.IsDir()) {
+		err = errors.New("not a directory")
+	}
+	return dir, err
+}
+
+// Resolved returns path with links resolved, or merely cleaned if it does not exist.
+func Resolved(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Clean(path)
 }
 
 // From makes path absolute. It does not clean it, since "link/.." is not ".".
@@ -71,8 +89,8 @@ func ReadText(path string, limit int64) (string, error) {
 	return Text(raw)
 }
 
-// ReadInstructions reads a file that is sent to the model unasked. A link is
-// held to root as by [Confine], and may lead only to Markdown or to a file of its
+// ReadInstructions reads a file that is sent to the model unasked. A link must
+// stay inside root, as for [Confine], and may lead only to Markdown or to a file of its
 // own name, so that a repository cannot have the user's local settings sent as its rules.
 func ReadInstructions(root, path string, limit int64) (string, error) {
 	target, err := Confine(root, path)
@@ -94,26 +112,9 @@ func isSiblingRules(link, target string) bool {
 	return filepath.Dir(link) == filepath.Dir(target) && strings.HasSuffix(target, "rules")
 }
 
-// Open opens a regular file in root, without waiting on a pipe.
-func Open(root *os.Root, name string) (*os.File, error) {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err == nil && !info.Mode().IsRegular() {
-		err = text.ErrNotRegular
-	}
-	if err != nil {
-		_ = file.Close()
-		return nil, err
-	}
-	return file, nil
-}
-
 // ReadIn is Read for a file in root.
 func ReadIn(root *os.Root, name string, limit int64) ([]byte, error) {
-	file, err := Open(root, name)
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // or opening a pipe would wait
 	if err != nil {
 		return nil, err
 	}
@@ -144,6 +145,9 @@ func readAll(file *os.File, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !info.Mode().IsRegular() {
+		return nil, text.ErrNotRegular
+	}
 	size := info.Size()
 	if size <= limit {
 		raw := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
@@ -172,6 +176,15 @@ func Lines(content string, start, end int) (string, error) {
 		return "", fmt.Errorf("it has only %d lines, so there is no line %d", number, start)
 	}
 	return content[from:to], nil
+}
+
+// Prefix returns at most limit bytes of content, in whole characters.
+func Prefix(content string, limit int) string {
+	end := min(limit, len(content))
+	for back := 0; back < utf8.UTFMax && end > 0 && end < len(content) && !utf8.RuneStart(content[end]); back++ {
+		end--
+	}
+	return content[:end]
 }
 
 // WriteIn replaces a file in root, whole or not at all. It keeps the file's mode, and makes its

@@ -52,7 +52,7 @@ func IsHome(dir string) bool {
 // refuses one that is outside the canonical root, secret, or git's own. An
 // empty root stands for the user's own files, which may lie anywhere.
 func Confine(root, path string) (string, error) {
-	target, err := filepath.EvalSymlinks(path)
+	target, err := Canonical(path)
 	if err != nil {
 		return "", err
 	}

@@ -58,7 +58,7 @@ func (r Repo) stateFromFiles() (entry.Git, bool) {
 	if err != nil || !onBranch {
 		return entry.Git{Head: head}, isHash(head)
 	}
-	if branch == ".invalid" || !filepath.IsLocal(branch) { // the first stands in for a reftable
+	if branch == ".invalid" || !filepath.IsLocal(branch) { // ".invalid" means that the refs are in a reftable
 		return entry.Git{}, false
 	}
 	hash, err := readLine(files.From(r.common, "refs/heads/"+branch))

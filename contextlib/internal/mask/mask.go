@@ -63,7 +63,7 @@ func JSON(text string) string {
 		matchPath := pathOfMatch(literal)
 		var value string
 		if matchPath == "" && !strings.Contains(literal, `\n`) && !strings.Contains(literal, `\"`) || json.Unmarshal([]byte(literal), &value) != nil {
-			continue // the rules see through it as it is
+			continue // no escape hides anything, so it is masked with the text around it
 		}
 		if masked := File(cmp.Or(matchPath, path), value); masked != value {
 			literal = toolkit.JSON(masked)
@@ -74,7 +74,7 @@ func JSON(text string) string {
 	return out.String() + Text(text[copied:])
 }
 
-// nextString returns the bounds of the first JSON string from a place outside any, or -1.
+// nextString returns the bounds of the next JSON string, or -1. The offset from must not be inside a string.
 func nextString(text string, from int) (start, end int) {
 	if start = strings.IndexByte(text[from:], '"'); start < 0 {
 		return -1, -1

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
-	"io"
+	_ "image/gif" // these four register their formats
+	_ "image/jpeg"
+	_ "image/png"
+	"slices"
 
-	"golang.org/x/image/webp"
+	_ "golang.org/x/image/webp"
 )
 
 const (
@@ -25,20 +25,11 @@ func Check(data []byte) (mediaType string, tokens int, err error) {
 	if len(data) > MaxBytes {
 		return "", 0, fmt.Errorf("it has %d bytes, over the limit of %d; scale it down", len(data), MaxBytes)
 	}
-	var decode func(io.Reader) (image.Config, error)
-	switch head := string(data[:min(len(data), 4)]); {
-	case head == "\x89PNG":
-		mediaType, decode = "image/png", png.DecodeConfig
-	case head == "GIF8":
-		mediaType, decode = "image/gif", gif.DecodeConfig
-	case head == "RIFF":
-		mediaType, decode = "image/webp", webp.DecodeConfig
-	case bytes.HasPrefix(data, []byte{0xff, 0xd8}):
-		mediaType, decode = "image/jpeg", jpeg.DecodeConfig
-	default:
+	config, format, err := image.DecodeConfig(bytes.NewReader(data))
+	if !slices.Contains([]string{"png", "jpeg", "gif", "webp"}, format) { // the host may have registered others
 		return "", 0, errors.New("it is not a PNG, JPEG, GIF or WebP image; convert it to one")
 	}
-	config, err := decode(bytes.NewReader(data))
+	mediaType = "image/" + format
 	if err != nil {
 		return "", 0, fmt.Errorf("it is a damaged %s: %w", mediaType, err)
 	}

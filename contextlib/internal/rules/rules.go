@@ -14,6 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
+	"github.com/codeindex-go/indexer/contextlib/internal/warn"
 )
 
 // The limits of the scan for other rule files.
@@ -49,8 +50,7 @@ func Find(pwd, root, home string, further []string) (entry.ProjectRules, []chat.
 	}
 	slices.Reverse(f.rules.Active)
 	if f.rules.ScanStopped = f.scan(); f.rules.ScanStopped != "" {
-		reason := "the search for other rule files stopped at " + f.rules.ScanStopped + "; any beyond apply only from their own directories"
-		f.warnings = append(f.warnings, chat.Warning{Topic: chat.AboutRuleScan, Subject: root, Reason: reason})
+		warn.Add(&f.warnings, warn.RuleScan, root, "the search for other rule files stopped at %s; any beyond apply only from their own directories", f.rules.ScanStopped)
 	}
 	slices.Sort(f.rules.Other)
 	return f.rules, f.warnings
@@ -68,14 +68,14 @@ func boundary(dir, root, home string) string {
 }
 
 func (f *finder) leaveOut(path string, err error) {
-	reason := fmt.Sprintf("the rule file is left out: %v", files.Cause(err))
-	f.warnings = append(f.warnings, chat.Warning{Topic: chat.AboutRuleFile, Subject: path, Reason: reason})
+	warn.Add(&f.warnings, warn.RuleFile, path, "the rule file is left out: %v", files.Cause(err))
 }
 
 // activate takes the best readable rule file of dir.
 func (f *finder) activate(dir string, names []string, boundary string) {
-	present, err := namesIn(dir)
-	if err != nil { // a directory may be open to pass through and closed to list
+	entries, err := entriesIn(dir, -1)
+	present := fileNames(entries)
+	if err != nil { // a directory may allow access to its files, but no listing
 		present = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
 			_, err := os.Lstat(filepath.Join(dir, name))
 			return err != nil
@@ -97,18 +97,6 @@ func (f *finder) activate(dir string, names []string, boundary string) {
 		return
 	}
 }
-
-func namesIn(dir string) ([]string, error) {
-	file, err := openDir(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return file.Readdirnames(-1)
-}
-
-// openDir fails on a pipe, where opening the name itself would wait.
-func openDir(dir string) (*os.File, error) { return os.Open(files.From(dir, ".")) }
 
 // ranked returns the rule files among present, best first.
 func ranked(present, names []string) []string {
@@ -146,8 +134,7 @@ func (f *finder) scan() (stopped string) {
 		for _, dir := range level {
 			entries, err := entriesIn(dir, left+1)
 			if err != nil {
-				reason := fmt.Sprintf("the directory cannot be searched for rule files: %v", files.Cause(err))
-				f.warnings = append(f.warnings, chat.Warning{Topic: chat.AboutRuleScan, Subject: dir, Reason: reason})
+				warn.Add(&f.warnings, warn.RuleScan, dir, "the directory cannot be searched for rule files: %v", files.Cause(err))
 			}
 			below = append(below, f.list(dir, entries)...)
 			if left -= len(entries); left < 0 {
@@ -162,18 +149,15 @@ func (f *finder) scan() (stopped string) {
 
 // list notes the rule file among the entries of dir, and returns the directories to enter.
 func (f *finder) list(dir string, entries []fs.DirEntry) (below []string) {
-	names := make([]string, 0, len(entries))
 	for _, e := range entries {
-		if !e.IsDir() {
-			names = append(names, e.Name())
-		} else if !files.IsForeignDir(e.Name()) {
+		if e.IsDir() && !files.IsForeignDir(e.Name()) {
 			below = append(below, filepath.Join(dir, e.Name()))
 		}
 	}
-	if found := ranked(names, f.names); len(found) > 0 && !f.visited[dir] {
+	if found := ranked(fileNames(slices.DeleteFunc(entries, fs.DirEntry.IsDir)), f.names); len(found) > 0 && !f.visited[dir] {
 		path := filepath.Join(dir, found[0])
 		if _, err := files.Confine(boundary(dir, f.rules.Root, f.home), path); err != nil {
-			f.leaveOut(path, err) // the model would be told to read it
+			f.leaveOut(path, err) // a listed path invites the model to read it
 		} else if f.isNew(path) {
 			f.rules.Other = append(f.rules.Other, path)
 		}
@@ -181,8 +165,15 @@ func (f *finder) list(dir string, entries []fs.DirEntry) (below []string) {
 	return below
 }
 
+func fileNames(entries []fs.DirEntry) (names []string) {
+	for _, e := range entries {
+		names = append(names, e.Name())
+	}
+	return names
+}
+
 func entriesIn(dir string, limit int) ([]fs.DirEntry, error) {
-	file, err := openDir(dir)
+	file, err := os.Open(files.From(dir, ".")) // fails on a pipe, where opening dir itself would wait
 	if err != nil {
 		return nil, err
 	}

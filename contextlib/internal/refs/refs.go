@@ -1,28 +1,14 @@
-// Package reference finds and resolves the references in a query, such as
-// <block:12>, <plan:launch> and <change:main.go:10-20>.
-package reference
+// Package refs parses the references in a query, such as <block:12> and <change:main.go:10-20>.
+package refs
 
 import (
 	"strconv"
 	"strings"
 )
 
-// Kind is what a reference refers to.
-type Kind string
-
-// The kinds.
-const (
-	Block    Kind = "block"
-	Workflow Kind = "workflow"
-	Notebook Kind = "notebook"
-	Plan     Kind = "plan"
-	Rule     Kind = "rule"
-	Change   Kind = "change"
-)
-
 // Reference is one reference in a query.
 type Reference struct {
-	Kind Kind
+	Kind string
 	// ID is all that follows the first colon. For a change it is FILE:START-END.
 	ID string
 	// Offset is the byte in the query where it starts.
@@ -30,10 +16,10 @@ type Reference struct {
 }
 
 // String returns the reference as it was written.
-func (r Reference) String() string { return "<" + string(r.Kind) + ":" + r.ID + ">" }
+func (r Reference) String() string { return "<" + r.Kind + ":" + r.ID + ">" }
 
 // Parse returns the references of a query, in order. Other text in angle
-// brackets, such as List<String> or Vec<block::Header>, is none.
+// brackets, such as List<String> or Vec<block::Header>, is not one.
 func Parse(query string) []Reference {
 	var found []Reference
 	for at := 0; ; {
@@ -50,15 +36,15 @@ func Parse(query string) []Reference {
 		if id == "" || id[0] == ':' || id[0] == ' ' {
 			continue
 		}
-		switch Kind(kind) {
-		case Block, Workflow, Notebook, Plan, Rule, Change:
-			found = append(found, Reference{Kind(kind), id, at - 1})
+		switch kind {
+		case "block", "workflow", "notebook", "plan", "rule", "change":
+			found = append(found, Reference{kind, id, at - 1})
 		}
 	}
 }
 
-// splitChange reads FILE:START-END or FILE:LINE. The file's name may have colons.
-func splitChange(id string) (path string, start, end int, ok bool) {
+// SplitChange reads FILE:START-END or FILE:LINE. The file's name may have colons.
+func SplitChange(id string) (path string, start, end int, ok bool) {
 	colon := strings.LastIndexByte(id, ':')
 	first, last, isRange := strings.Cut(id[colon+1:], "-")
 	if !isRange {
