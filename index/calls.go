@@ -47,6 +47,16 @@ func (c *calls) begin(ctx context.Context) (_ context.Context, done func(), err 
 	}, nil
 }
 
+// run makes do one call.
+func (c *calls) run(ctx context.Context, do func(context.Context) error) error {
+	ctx, done, err := c.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	return do(ctx)
+}
+
 // close reports whether it was the first.
 func (c *calls) close() bool {
 	c.mu.Lock()

@@ -5,21 +5,21 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"sync"
 
-	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/embed/modelcache"
-	"github.com/codeindex-go/indexer/index/internal/ingest"
+	"github.com/codeindex-go/indexer/index/internal/build"
+	"github.com/codeindex-go/indexer/index/internal/read"
+	"github.com/codeindex-go/indexer/index/internal/store"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
-	"github.com/codeindex-go/indexer/internal/files/walk"
+	"github.com/codeindex-go/indexer/index/internal/tree"
+	"github.com/codeindex-go/indexer/index/internal/vectors"
+	"github.com/codeindex-go/indexer/index/internal/watch"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/settings"
 	"github.com/codeindex-go/indexer/rerank/remote"
+	"github.com/codeindex-go/indexer/retrieve"
 	"github.com/codeindex-go/indexer/vectorstore"
 	"github.com/codeindex-go/indexer/vectorstore/chromem"
 )
@@ -28,9 +28,8 @@ import (
 type engine struct {
 	config
 	settings settings.Settings // the user's, without any repository's
-	pool     *pool.Pool
-	slots    *ingest.Slots
-	models   *modelcache.Cache
+	store    *store.Store
+	reader   read.Reader
 	calls    calls // of all indexes, also those that have left their Manager
 }
 
@@ -44,116 +43,87 @@ func newEngine(options []Option) (_ *engine, err error) {
 	} else {
 		e.home, err = filepath.Abs(e.home)
 	}
+	if err == nil {
+		err = e.loadSettings()
+	}
+	if err == nil && e.reranker == nil && e.settings.RerankURL != "" {
+		e.reranker, err = remote.New(remote.Config(e.settings.Reranker()))
+	}
 	if err != nil {
 		return nil, err
 	}
-	if e.settings, _, err = e.loadSettings(new(settings.Cache), ""); err != nil { // each sync reports the warnings
-		return nil, err
-	}
-	if e.store == nil {
-		e.store = vectorstore.Flat{}
+	if e.vectorStore == nil {
+		e.vectorStore = vectorstore.Flat{}
 		if e.settings.VectorStore == "chromem" {
-			e.store = chromem.New()
+			e.vectorStore = chromem.New()
 		}
 	}
-	if e.reranker == nil && e.settings.RerankURL != "" {
-		if e.reranker, err = remote.New(remote.Config(e.settings.Reranker())); err != nil {
-			return nil, err
-		}
+	e.store = &store.Store{
+		Home: e.home, Pool: pool.New(e.home, e.disk, e.segmentRows), Log: cmp.Or(e.log, slog.New(slog.DiscardHandler)),
+		CacheLimit: e.settings.CacheLimit, SegmentRows: e.segmentRows, LargestDelta: e.largestDelta,
 	}
-	if e.log == nil {
-		e.log = slog.New(slog.DiscardHandler)
+	e.reader = read.Reader{
+		Models:      vectors.NewModels(vectors.Config{Store: e.store, Settings: e.settings, Embedder: e.embedder, Endpoint: e.endpoint}),
+		Slots:       build.NewSlots(cmp.Or(e.settings.Workers, runtime.GOMAXPROCS(0))),
+		VectorStore: e.vectorStore, MaxFileSize: e.settings.MaxFileSize,
 	}
-	e.pool = pool.New(e.home, e.disk, e.segmentRows)
-	e.slots = ingest.NewSlots(cmp.Or(e.settings.Workers, runtime.GOMAXPROCS(0)))
 	e.calls.init(nil)
-	e.models = modelcache.New(e.modelDir(), e.settings.QueryTimeout, func(ctx context.Context, name string, options embed.Options) (*embed.Static, error) {
-		return loadUnlessHeldUp(ctx, e.pool, name, options)
-	})
 	return e, nil
 }
 
-func (e *engine) modelDir() string { return filepath.Join(e.home, "models") }
-
-func (e *engine) loadSettings(cache *settings.Cache, root string) (settings.Settings, []string, error) {
-	s, warnings, err := cache.Load(root)
-	if err != nil {
-		return s, nil, err
+func (e *engine) loadSettings() (err error) {
+	const largestFile = 64 << 20
+	s := &e.settings
+	if *s, _, err = new(settings.Cache).Load(""); err != nil { // each sync reports the warnings
+		return err
 	}
-	for _, change := range e.overrides {
-		change(&s)
-	}
+	e.override(s)
 	if s.MaxFileSize < 0 || s.MaxFileSize > largestFile || s.Workers < 0 || s.Debounce < 0 || s.Poll < 0 || s.FullInterval <= 0 || s.QueryTimeout <= 0 {
-		return s, nil, fmt.Errorf("an option is out of range: the file size limit must be from 1 to %d bytes, "+
+		return fmt.Errorf("an option is out of range: the file size limit must be from 1 to %d bytes, "+
 			"the full interval and the query time-out positive, and workers, debounce and poll not negative", largestFile)
 	}
-	return s, warnings, nil
+	return nil
 }
 
-const largestFile = 64 << 20
+func (e *engine) override(s *settings.Settings) {
+	for _, change := range e.overrides {
+		change(s)
+	}
+}
+
+func (e *engine) open(ctx context.Context, dir string) (*Index, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	root, err := tree.Canonical(dir)
+	if err == nil {
+		err = e.store.Root(root).CheckVersion()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return e.indexOf(root), nil
+}
+
+// indexOf puts the parts of one index together, from the bottom up.
+func (e *engine) indexOf(path string) *Index {
+	root, files := e.store.Root(path), &tree.Loader{Root: path, Home: e.home, Override: e.override}
+	filler := &vectors.Filler{Root: root, Files: files, Models: e.reader.Models, Workers: e.reader.Slots.Size()}
+	builder := &build.Builder{Root: root, Files: files, Vectors: filler, Slots: e.reader.Slots}
+	if e.report != nil {
+		listener := func(progress retrieve.Progress) { e.report(path, progress) }
+		builder.Tracker.Listener, filler.Tracker.Listener = listener, listener
+	}
+	ix := &Index{engine: e, repo: &watch.Repo{Builder: builder, Config: watch.Config{
+		Debounce: e.settings.Debounce, FullInterval: e.settings.FullInterval, Poll: e.settings.Poll,
+		AdmitWatch: e.admitWatch, BeforeEvent: e.beforeEvent,
+	}}}
+	ix.Verbs = retrieve.Over(e.readerOf(ix.itself), e.reranker)
+	ix.calls.init(&e.calls)
+	return ix
+}
 
 func (e *engine) close() error {
 	e.calls.close()
-	return e.models.Close()
-}
-
-// rules say which files of one repository are indexed.
-type rules struct {
-	root        string
-	walker      *walk.Walker
-	maxFileSize int64 // 0 for a limit by the kind of file
-	warnings    []string
-}
-
-// sources returns the absolute paths, whether or not they exist, of the files
-// that a walk does not report and that can change what is indexed.
-func (r rules) sources() []string {
-	sources := slices.Concat(r.walker.RuleSources(), walk.LinkTargets(filepath.Join(r.root, settings.RepoFile)))
-	if file, err := filepath.Abs(settings.UserFile()); err == nil && settings.UserFile() != "" {
-		sources = slices.Concat(sources, []string{file}, walk.LinkTargets(file))
-	}
-	return sources
-}
-
-// rulesCache keeps the parsed settings, and the walker, which remembers the rules that it has parsed.
-type rulesCache struct {
-	settings settings.Cache
-
-	mu      sync.Mutex
-	walker  *walk.Walker
-	options walk.Options
-}
-
-// loadRules reads the settings again, as the user's or the repository's may have changed.
-func (ix *Index) loadRules() (rules, error) {
-	if info, err := os.Stat(ix.root); err != nil || !info.IsDir() {
-		if _, err := canonicalRoot(ix.root); err != nil {
-			return rules{}, err
-		}
-	}
-	c := &ix.rules
-	s, warnings, err := ix.engine.loadSettings(&c.settings, ix.root)
-	if err != nil {
-		return rules{}, err
-	}
-	options := walk.Options{
-		Ignore: s.Ignore, RepoIgnore: s.RepoIgnore, EnvIgnore: s.EnvIgnore, FollowLinks: s.FollowLinks,
-		Exclude: []string{ix.engine.home}, EnterDir: ix.enterDir,
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.walker == nil || !sameRules(c.options, options) {
-		walker, err := walk.New(ix.root, options)
-		if err != nil {
-			return rules{}, err
-		}
-		c.walker, c.options = walker, options
-	}
-	ingest.FollowLinks(ix.root, s.FollowLinks)
-	return rules{root: ix.root, walker: c.walker, maxFileSize: s.MaxFileSize, warnings: warnings}, nil
-}
-
-func sameRules(a, b walk.Options) bool {
-	return slices.Equal(a.Ignore, b.Ignore) && slices.Equal(a.RepoIgnore, b.RepoIgnore) && slices.Equal(a.EnvIgnore, b.EnvIgnore) &&
-		a.FollowLinks == b.FollowLinks
+	return e.reader.Models.Cache.Close()
 }

@@ -8,15 +8,9 @@ package index
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
-	"sync"
-	"sync/atomic"
 
-	"github.com/codeindex-go/indexer/index/internal/store/manifest"
-	"github.com/codeindex-go/indexer/index/internal/store/pool"
-	"github.com/codeindex-go/indexer/index/internal/store/roots"
-	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
+	"github.com/codeindex-go/indexer/export"
+	"github.com/codeindex-go/indexer/index/internal/watch"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -26,6 +20,8 @@ var (
 	ErrDamaged = blockfile.ErrDamaged
 	// ErrNewer matches errors from an index that a newer release wrote. It is left untouched.
 	ErrNewer = blockfile.ErrNewer
+	// ErrNoIndex is returned for a directory that has no index to forget.
+	ErrNoIndex = errors.New("no index")
 	// ErrClosed is returned by every call after Close.
 	ErrClosed = errors.New("the index is closed")
 )
@@ -36,24 +32,8 @@ type Index struct {
 
 	engine     *engine
 	ownsEngine bool
-	root       string
-	dir        roots.Dir
-	rules      rulesCache
+	repo       *watch.Repo
 	calls      calls
-
-	writing  chan struct{} // holds a token during a sync
-	progress atomic.Pointer[retrieve.Progress]
-	failure  atomic.Pointer[error]    // of the latest sync
-	warnings atomic.Pointer[[]string] // of the latest sync
-	wanted   atomic.Pointer[string]   // see Prefer
-	watcher  atomic.Pointer[watcher]
-	heldUpBy atomic.Pointer[pool.Holder] // for whom the latest sync did not wait
-
-	fillProgress atomic.Pointer[retrieve.Progress] // a fill may go on beside a sync
-	fillWarnings atomic.Pointer[[]string]
-
-	mu      sync.Mutex
-	current *snapshot.Snapshot
 }
 
 // Open opens the index of dir, which is empty until the first [Index.Sync].
@@ -71,30 +51,8 @@ func Open(ctx context.Context, dir string, options ...Option) (*Index, error) {
 	return ix, nil
 }
 
-func (e *engine) open(ctx context.Context, dir string) (*Index, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	root, err := canonicalRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	ix := e.indexOf(root)
-	if _, err := manifest.ReadMeta(string(ix.dir)); errors.Is(err, ErrNewer) {
-		return nil, ix.explain(err)
-	}
-	return ix, nil
-}
-
-func (e *engine) indexOf(root string) *Index {
-	ix := &Index{engine: e, root: root, dir: roots.Of(e.home, root), writing: make(chan struct{}, 1)}
-	ix.Verbs = retrieve.Over(e.reader(ix.itself), e.reranker)
-	ix.calls.init(&e.calls)
-	return ix
-}
-
 // Root returns the directory that is indexed: absolute, with links resolved.
-func (ix *Index) Root() string { return ix.root }
+func (ix *Index) Root() string { return ix.repo.Root.Path }
 
 // Close stops the calls in progress, waits for them, and releases the index.
 // A sync that it interrupts keeps its finished work.
@@ -102,91 +60,54 @@ func (ix *Index) Close() error {
 	if !ix.calls.close() {
 		return nil
 	}
-	ix.install(nil)
+	ix.repo.Root.Close()
 	if ix.ownsEngine {
 		return ix.engine.close()
 	}
 	return nil
 }
 
-// acquire returns the latest published version, by any process. Release it after use.
-func (ix *Index) acquire() (*snapshot.Snapshot, error) {
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	if ix.current == nil || !ix.current.Current(string(ix.dir)) {
-		latest, err := ix.openLatest()
-		if err != nil {
-			return nil, err
-		}
-		ix.replace(latest)
+// Watch keeps the index up to date until ctx ends or the index is closed, and
+// then returns nil. It syncs at once, after each change, and fully every 20
+// minutes. Where events are not to be had it polls, and says so in
+// [Index.Status], which also shows a failed sync while Watch keeps retrying.
+// Missing vectors, as after an outage or a change of model, are added in the background.
+func (ix *Index) Watch(ctx context.Context) error {
+	run, err := ix.startWatcher(ctx)
+	if err == nil {
+		return run()
+	} else if ctx.Err() == nil {
+		return err
 	}
-	return ix.current.Retain(), nil
+	return nil
 }
 
-func (ix *Index) openLatest() (*snapshot.Snapshot, error) {
-	var previous *manifest.Manifest
-	if ix.current != nil {
-		previous = ix.current.Manifest
-	}
-	for {
-		m, err := ix.loadManifest(previous)
-		if err != nil {
-			return nil, err
-		}
-		// Readers take no lock, so a writer may have collected what m names.
-		snap, err := snapshot.Open(ix.engine.pool, m)
-		if err == nil && !snap.LacksSidecar() || m.Current(string(ix.dir)) {
-			return snap, err
-		}
-		if err == nil {
-			snap.Release()
-		}
-		previous = m
-	}
-}
-
-func (ix *Index) loadManifest(previous *manifest.Manifest) (*manifest.Manifest, error) {
-	m, err := manifest.Load(string(ix.dir), previous)
-	if errors.Is(err, fs.ErrNotExist) {
-		return manifest.Empty(ix.root), nil
-	}
+// startWatcher makes searches wait for a watcher from now on. The caller must then call run.
+func (ix *Index) startWatcher(ctx context.Context) (run func() error, err error) {
+	ctx, done, err := ix.calls.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return ix.claimed(m), nil
-}
-
-// install makes snap the current version, and takes it over.
-func (ix *Index) install(snap *snapshot.Snapshot) {
-	ix.mu.Lock()
-	defer ix.mu.Unlock()
-	ix.replace(snap)
-}
-
-func (ix *Index) replace(snap *snapshot.Snapshot) {
-	if ix.current != nil {
-		ix.current.Release()
+	watch, err := ix.repo.Start(ctx)
+	if err != nil {
+		done()
+		return nil, err
 	}
-	ix.current = snap
+	return func() error {
+		defer done()
+		return watch()
+	}, nil
 }
 
-// explain adds the cure to an error about the index's own files, and sees to it that a sync is one.
-func (ix *Index) explain(err error) error {
-	if errors.Is(err, ErrDamaged) {
-		ix.dir.NoteDamage()
-		if w := ix.watcher.Load(); w != nil {
-			w.markAll()
-		}
-	}
-	return ix.withCure(err)
-}
+// Await returns once searches see every change that finished before the call,
+// however long that takes. It waits for the watcher, or else syncs. For vectors,
+// and for another process that holds the index, it waits only as long as a [Hurried] sync would.
+func (ix *Index) Await(ctx context.Context) error { return ix.calls.run(ctx, ix.repo.Await) }
 
-func (ix *Index) withCure(err error) error {
-	switch {
-	case errors.Is(err, ErrNewer):
-		return fmt.Errorf("the index of %s cannot be used: %w; upgrade indexer, or set INDEXER_HOME to another directory", ix.root, err)
-	case errors.Is(err, ErrDamaged):
-		return fmt.Errorf("the index of %s is damaged: %w; run `indexer index %s` to repair it", ix.root, err, ix.root)
-	}
-	return err
+// Export lends the latest synced version, with its secrets masked, to use. It is there
+// for the package cluster, which publishes it; the version's type is not part of the API.
+func (ix *Index) Export(ctx context.Context, use func(context.Context, export.Version) error) error {
+	return ix.calls.run(ctx, func(ctx context.Context) error {
+		return ix.repo.HandleError(ix.engine.reader.Export(ctx, ix.repo, use))
+	})
 }

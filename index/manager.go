@@ -12,6 +12,7 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/index/internal/store/roots"
+	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/internal/search/repos"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -37,7 +38,7 @@ func NewManager(options ...Option) (*Manager, error) {
 		return nil, err
 	}
 	m := &Manager{engine: e, indexes: map[string]*Index{}, closed: make(chan struct{})}
-	m.Verbs = retrieve.Over(e.reader(m.Indexes), e.reranker)
+	m.Verbs = retrieve.Over(e.readerOf(m.Indexes), e.reranker)
 	return m, nil
 }
 
@@ -69,7 +70,7 @@ func (m *Manager) AddStored(ctx context.Context) (warnings []string, err error) 
 			if _, err = m.adopt(m.engine.indexOf(record.Root)); err != nil {
 				break
 			}
-		} else if record.Expired(m.engine.isPaid) {
+		} else if record.Expired(m.engine.store.IsPaid) {
 			expired = true
 		} else if presence == roots.Unmounted {
 			unmounted = append(unmounted, record.Root)
@@ -80,7 +81,7 @@ func (m *Manager) AddStored(ctx context.Context) (warnings []string, err error) 
 			"mount it, or delete an index with `indexer forget DIR`", len(unmounted), slices.Min(unmounted)))
 	}
 	if expired && err == nil {
-		_ = m.engine.collect(ctx, pool.Collection{Limit: m.engine.settings.CacheLimit}) // the next sync tries again, and says what fails
+		_ = m.engine.store.Collect(ctx, pool.Collection{Limit: m.engine.settings.CacheLimit}) // the next sync tries again, and says what fails
 	}
 	return warnings, err
 }
@@ -91,10 +92,10 @@ func (m *Manager) adopt(ix *Index) (*Index, error) {
 	if m.indexes == nil {
 		return nil, ErrClosed
 	}
-	if known := m.indexes[ix.root]; known != nil && known.calls.life.Err() == nil {
+	if known := m.indexes[ix.Root()]; known != nil && known.calls.life.Err() == nil {
 		return known, nil
 	}
-	m.indexes[ix.root] = ix
+	m.indexes[ix.Root()] = ix
 	if m.watchCtx != nil {
 		m.startWatching(ix)
 	}
@@ -103,7 +104,7 @@ func (m *Manager) adopt(ix *Index) (*Index, error) {
 
 // Remove closes the index of dir and leaves its data. It reports whether the manager had it.
 func (m *Manager) Remove(dir string) bool {
-	root, _ := formerRoot(dir)
+	root, _ := tree.Former(dir)
 	m.mu.Lock()
 	ix := m.indexes[root]
 	delete(m.indexes, root)
@@ -114,12 +115,18 @@ func (m *Manager) Remove(dir string) bool {
 // Forget deletes the index of dir, which need not have been added or still
 // exist, and frees at once all data that no other root uses.
 func (m *Manager) Forget(ctx context.Context, dir string) error {
-	root, err := formerRoot(dir)
+	root, err := tree.Former(dir)
 	if err != nil {
 		return err
 	}
 	m.Remove(root)
-	return m.engine.indexOf(root).forget(ctx)
+	repo := m.engine.indexOf(root).repo
+	return m.engine.calls.run(ctx, func(ctx context.Context) error {
+		if !repo.Root.Dir.Exists() {
+			return fmt.Errorf("%w of %s; `indexer status --all` lists those there are", ErrNoIndex, root)
+		}
+		return repo.Root.Forget(ctx, &repo.Tracker)
+	})
 }
 
 // Indexes returns the indexes with the given roots or names, or all, in order of root.
@@ -130,15 +137,15 @@ func (m *Manager) Indexes(repos ...string) ([]*Index, error) {
 	if closed {
 		return nil, ErrClosed
 	}
-	slices.SortFunc(all, func(a, b *Index) int { return strings.Compare(a.root, b.root) })
+	slices.SortFunc(all, func(a, b *Index) int { return strings.Compare(a.Root(), b.Root()) })
 	return choose(all, repos)
 }
 
 func choose(all []*Index, names []string) ([]*Index, error) {
 	chosen, err := repos.Set[*Index]{
 		All:     all,
-		Names:   func(ix *Index) (string, string) { return ix.root, filepath.Base(ix.root) },
-		Resolve: func(path string) string { root, _ := formerRoot(path); return root },
+		Names:   func(ix *Index) (string, string) { return ix.Root(), filepath.Base(ix.Root()) },
+		Resolve: func(path string) string { root, _ := tree.Former(path); return root },
 	}.Choose(names)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", retrieve.ErrInvalid, err)
@@ -208,14 +215,14 @@ func (m *Manager) Watch(ctx context.Context) error {
 }
 
 func (m *Manager) startWatching(ix *Index) {
-	w, err := ix.newWatcher(m.watchCtx)
+	run, err := ix.startWatcher(m.watchCtx)
 	if err != nil {
 		return // it is closed, or the caller watches it already
 	}
 	m.watchers.Go(func() {
-		if err := w.run(); err != nil {
-			ix.failure.Store(&err)
-			w.log.Error("cannot watch", "error", err)
+		if err := run(); err != nil {
+			ix.repo.SetFailure(err)
+			m.engine.store.Log.Error("cannot watch", "root", ix.Root(), "error", err)
 		}
 	})
 }

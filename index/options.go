@@ -16,14 +16,14 @@ import (
 type Option func(*config)
 
 type config struct {
-	home      string
-	embedder  embed.Embedder
-	endpoint  *embed.Endpoint
-	store     vectorstore.Store
-	reranker  rerank.Reranker
-	report    func(root string, progress retrieve.Progress)
-	log       *slog.Logger
-	overrides []func(*settings.Settings)
+	home        string
+	embedder    embed.Embedder
+	endpoint    *embed.Endpoint
+	vectorStore vectorstore.Store
+	reranker    rerank.Reranker
+	report      func(root string, progress retrieve.Progress)
+	log         *slog.Logger
+	overrides   []func(*settings.Settings)
 
 	// Where tests inject faults.
 	disk        atomicfile.Disk
@@ -62,7 +62,9 @@ func WithQueryTimeout(d time.Duration) Option {
 func WithEmbedder(e embed.Embedder) Option { return func(c *config) { c.embedder = e } }
 
 // WithVectorStore searches vectors with store.
-func WithVectorStore(store vectorstore.Store) Option { return func(c *config) { c.store = store } }
+func WithVectorStore(store vectorstore.Store) Option {
+	return func(c *config) { c.vectorStore = store }
+}
 
 // WithReranker orders results with r, such as one from the package rerank/remote.
 func WithReranker(r rerank.Reranker) Option { return func(c *config) { c.reranker = r } }

@@ -3,33 +3,36 @@ package index
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"github.com/codeindex-go/indexer/index/internal/read"
+	"github.com/codeindex-go/indexer/index/internal/watch"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// reader returns the [retrieve.Reader] of some indexes.
-func (e *engine) reader(all func(repos ...string) ([]*Index, error)) retrieve.Reader {
+// readerOf returns the [retrieve.Reader] of some indexes. It keeps them open for the length of each query.
+func (e *engine) readerOf(all func(repos ...string) ([]*Index, error)) retrieve.Reader {
 	return func(ctx context.Context, query retrieve.Query, use func(context.Context, retrieve.Corpus) (bool, error)) (warnings []string, err error) {
 		indexes, err := all(query.Repos...)
 		if err != nil {
 			return nil, err
 		}
-		err = e.read(ctx, indexes, query.Buffers, func(ctx context.Context, r *reading) error {
-			last, err := r.untilFresh(ctx, func() (pass retrieve.Retrieved, err error) {
-				c := &corpus{reading: r}
-				defer c.release()
-				found, err := use(ctx, c)
-				if pass.Warnings = c.notes; found {
-					pass.Candidates = make([]rerank.Candidate, 1)
-				}
-				return pass, err
-			})
-			warnings = last.Warnings
-			return err
-		})
-		return warnings, err
+		var repos []*watch.Repo
+		for _, ix := range indexes {
+			callCtx, done, err := ix.calls.begin(ctx)
+			if errors.Is(err, ErrClosed) && len(indexes) > 1 {
+				continue // removed from its manager meanwhile
+			}
+			if err != nil {
+				return nil, err
+			}
+			defer done()
+			repos = append(repos, ix.repo)
+			if len(indexes) == 1 {
+				ctx = callCtx
+			}
+		}
+		return e.reader.Read(ctx, repos, query.Buffers, use)
 	}
 }
 
@@ -37,17 +40,17 @@ func (ix *Index) itself(repos ...string) ([]*Index, error) { return choose([]*In
 
 // Candidates is the first stage of a search: with [Index.Load] it makes the index a [retrieve.Source].
 func (ix *Index) Candidates(ctx context.Context, query retrieve.Query) (retrieve.Retrieved, error) {
-	return ix.engine.reader(ix.itself).Candidates(ctx, query)
+	return ix.engine.readerOf(ix.itself).Candidates(ctx, query)
 }
 
 // Load reads and checks the text of candidates from [Index.Candidates]. Their secrets are masked.
 func (ix *Index) Load(ctx context.Context, candidates []rerank.Candidate) (loaded []rerank.Candidate, warnings []string, err error) {
-	return loadMasked(ctx, []*Index{ix}, candidates)
+	return read.Load(ctx, []*watch.Repo{ix.repo}, candidates)
 }
 
 // Candidates is the first stage of a search: with [Manager.Load] it makes the manager a [retrieve.Source].
 func (m *Manager) Candidates(ctx context.Context, query retrieve.Query) (retrieve.Retrieved, error) {
-	return m.engine.reader(m.Indexes).Candidates(ctx, query)
+	return m.engine.readerOf(m.Indexes).Candidates(ctx, query)
 }
 
 // Load reads and checks the text of candidates from [Manager.Candidates]. Their secrets are masked.
@@ -56,19 +59,9 @@ func (m *Manager) Load(ctx context.Context, candidates []rerank.Candidate) (load
 	if err != nil {
 		return nil, nil, err
 	}
-	return loadMasked(ctx, indexes, candidates)
-}
-
-// blame explains an error from reading several indexes, of which any may be the damaged one.
-func blame(indexes []*Index, err error) error {
-	if len(indexes) == 1 {
-		return indexes[0].explain(err)
+	repos := make([]*watch.Repo, len(indexes))
+	for i, ix := range indexes {
+		repos[i] = ix.repo
 	}
-	if errors.Is(err, ErrDamaged) {
-		for _, ix := range indexes {
-			_ = ix.explain(err)
-		}
-		return fmt.Errorf("an index is damaged: %w; the next sync of each repairs it", err)
-	}
-	return err
+	return read.Load(ctx, repos, candidates)
 }

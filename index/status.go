@@ -3,9 +3,14 @@ package index
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/codeindex-go/indexer/index/internal/report"
+	"github.com/codeindex-go/indexer/index/internal/store"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -18,50 +23,49 @@ func (ix *Index) Status(ctx context.Context) (retrieve.Repo, error) {
 		return retrieve.Repo{}, err
 	}
 	defer done()
-	status := retrieve.Repo{Root: ix.root, Name: filepath.Base(ix.root), State: retrieve.NeverSynced, SkippedFiles: []retrieve.SkippedFile{}}
+	root, syncs, fills := ix.repo.Root, &ix.repo.Tracker, &ix.repo.Vectors.Tracker
+	status := retrieve.Repo{Root: root.Path, Name: filepath.Base(root.Path), State: retrieve.NeverSynced, SkippedFiles: []retrieve.SkippedFile{}}
 	pending := 0
-	snap, failure := ix.acquire()
+	snap, failure := root.Acquire()
 	if failure == nil {
 		defer snap.Release()
-		pending, failure = snap.Pending, ix.describe(snap, &status)
+		pending, failure = snap.Pending, describe(root, snap, &status)
 	}
-	if failure = ix.explain(failure); failure == nil && ix.dir.Damaged() {
-		failure = ix.withCure(ErrDamaged)
+	failure = ix.repo.HandleError(failure)
+	if failure == nil && root.Dir.Damaged() {
+		failure = root.Explain(ErrDamaged)
 	}
-	if last := ix.failure.Load(); failure == nil && last != nil {
-		failure = ix.withCure(*last)
+	if failure == nil {
+		failure = root.Explain(ix.repo.Failure())
 	}
 	if failure != nil {
 		status.State, status.Error = retrieve.Failed, failure.Error()
 	}
-	status.Progress = cmp.Or(ix.progress.Load(), ix.fillProgress.Load())
-	if status.Progress != nil || ix.engine.pool.Locked(ix.dir.ID()) || ix.engine.pool.Shared(ix.dir.ID()+fillLock) {
-		if status.State = retrieve.Syncing; status.Progress == nil && pending > 0 {
-			done, total := int64(status.Files), int64(status.Files+pending)
-			status.Progress = &retrieve.Progress{Phase: retrieve.Indexing, Done: done, Total: total, Fraction: float64(done) / float64(total)}
+	status.Progress = cmp.Or(syncs.Progress(), fills.Progress())
+	if status.Progress != nil || root.Pool.Locked(root.Dir.ID()) || root.IsShared(pool.FillLock) {
+		status.State = retrieve.Syncing
+		if status.Progress == nil && pending > 0 { // another process's first build
+			status.Progress = new(report.Counted(retrieve.Indexing, int64(status.Files), int64(status.Files+pending)))
 		}
 	}
-	for _, warnings := range []*[]string{ix.warnings.Load(), ix.fillWarnings.Load()} {
-		if warnings != nil {
-			status.Warnings = append(status.Warnings, *warnings...)
-		}
-	}
-	status.Watching, status.Polling = ix.watchState()
+	status.Warnings = slices.Concat(syncs.Warnings(), fills.Warnings())
+	status.Watching, status.Polling = ix.repo.WatchState()
 	return status, nil
 }
 
-func (ix *Index) describe(snap *snapshot.Snapshot, status *retrieve.Repo) (err error) {
+func describe(root *store.Root, snap *snapshot.Snapshot, status *retrieve.Repo) (err error) {
 	defer blockfile.Guard(&err)()
 	if snap.Generation == 0 {
 		return nil
 	}
-	if status.State = retrieve.Ready; snap.Pending > 0 {
+	status.State = retrieve.Ready
+	if snap.Pending > 0 {
 		status.State = retrieve.Incomplete
 	}
-	lastSync := ix.dir.LastSync()
+	lastSync := root.Dir.LastSync()
 	status.MerkleRoot, status.Model, status.LastSync = snap.MerkleRoot, snap.Model.Name, &lastSync
 	status.Files, status.Fragments, status.Skipped = snap.Files, snap.Fragments, snap.Skipped
-	status.Bytes = snap.Size() + ix.engine.pool.Size(snap.Segments, snap.Model.ID)
+	status.Bytes = snap.Size() + root.Pool.Size(snap.Segments, snap.Model.ID)
 	if snap.Model.ID != "" {
 		status.Vectors = snap.Fragments - snap.MissingVectors()
 	}
@@ -75,9 +79,9 @@ func (ix *Index) Skipped(ctx context.Context) ([]retrieve.SkippedFile, error) {
 		return nil, err
 	}
 	defer done()
-	snap, err := ix.acquire()
+	snap, err := ix.repo.Root.Acquire()
 	if err != nil {
-		return nil, ix.explain(err)
+		return nil, ix.repo.HandleError(err)
 	}
 	defer snap.Release()
 	skipped := make([]retrieve.SkippedFile, 0, snap.Skipped)
@@ -87,4 +91,29 @@ func (ix *Index) Skipped(ctx context.Context) ([]retrieve.SkippedFile, error) {
 		}
 	}
 	return skipped, nil
+}
+
+// Fault is something wrong that [Index.Verify] found. The next sync mends it.
+type Fault struct {
+	// Path is the repository's file that the index does not match. It is empty
+	// for damage to the index itself.
+	Path    string `json:"path"`
+	Problem string `json:"problem"`
+}
+
+// Verify checks every byte of the index against its checksums, and the index
+// against the files. It waits for a sync in progress, and runs none.
+func (ix *Index) Verify(ctx context.Context) ([]Fault, error) {
+	faults := []Fault{}
+	err := ix.calls.run(ctx, func(ctx context.Context) error {
+		if !ix.repo.Root.Dir.Exists() {
+			return fmt.Errorf("%s has no index to verify; run `indexer index %[1]s`", ix.Root())
+		}
+		found, err := ix.repo.Verify(ctx)
+		for _, fault := range found {
+			faults = append(faults, Fault(fault))
+		}
+		return err
+	})
+	return faults, err
 }

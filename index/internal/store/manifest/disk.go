@@ -44,6 +44,9 @@ type Meta struct {
 	Segments  []uint64 `json:"segments"`
 }
 
+// Whole reports whether a first build has finished, and no sync was cut short since.
+func (m Meta) Whole() bool { return m.Generation > 0 && m.Pending == 0 }
+
 // storedMeta keeps the root as bytes, since JSON would mangle a path that is not UTF-8.
 type storedMeta struct {
 	Meta

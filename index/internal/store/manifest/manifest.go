@@ -185,6 +185,14 @@ func (m *Manifest) Language(id int) string {
 // Find looks a path up.
 func (m *Manifest) Find(path string) (id int, ok bool) { return m.FindAfter(path, -1) }
 
+// Lookup returns the file at a path, or the zero File.
+func (m *Manifest) Lookup(path string) File {
+	if id, ok := m.Find(path); ok {
+		return m.File(id)
+	}
+	return File{}
+}
+
 // FindAfter is Find, and faster when path is the one that follows file previous.
 func (m *Manifest) FindAfter(path string, previous int) (id int, ok bool) {
 	id = previous + 1

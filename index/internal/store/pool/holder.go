@@ -16,7 +16,6 @@ import (
 // Beside each lock of [Pool.Lock] lies a note that names its holder. The holder
 // shares a lock on the note, and touches it while it runs.
 const (
-	noteSuffix = ".holder"
 	noteHeader = "holder-v1"
 
 	heartbeat = 250 * time.Millisecond

@@ -15,10 +15,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
 
-const (
-	journalSuffix = ".paid-v1"
-	journalLock   = "embed-" // and the model's ID
-)
+const journalSuffix = ".paid-v1"
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 

@@ -1,179 +1,37 @@
 package pool
 
-import (
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
+// These are all the locks of a data directory, as docs/format.md lists them. Each
+// is an advisory lock on a file in locks/, and dies with its process. Queries take none.
+//
+// Those that are waited for are taken in this order:
+//
+//  1. embed-MODEL, alone, while that model's journal is open.
+//  2. ROOT, a root's ID, alone, by its one writer. Goroutines first take turns in memory.
+//  3. pool, shared, while segments are written or collected. Only the first release takes it alone.
+//  4. vectors, alone, while a sidecar is rewritten with more rows.
+const (
+	journalLock = "embed-"
+	poolLock    = "pool"
+	vectorsLock = "vectors"
 )
 
-const lockRetry = 5 * time.Millisecond
+// The others are held alone only for a moment, or are never waited for, and so need no order.
+const (
+	// ModelLock is held by one of those who load a model, and tells who is suspended in a download.
+	ModelLock = "model"
 
-// UsesLock stands between a root's ID and a model's in the name of a shared lock, which keeps those vectors from collection.
-const UsesLock = ".uses-"
+	// These follow a root's ID. They are shared by those who watch it, who
+	// poll it, and who embed for it, so that any process's status can tell.
+	WatchLock = ".watch"
+	PollLock  = ".poll"
+	FillLock  = ".fill"
 
-// Wait is called again and again while a lock is taken. An error ends the wait. A nil Wait never does.
-type Wait func(Holder) error
+	usesInfix = ".uses-"
+	// pinPrefix and a segment's ID are shared by its writers, and held alone by collection to delete it.
+	pinPrefix = "pin-"
+	// noteSuffix follows a lock that is held alone. Its holder shares it, to show that its note is not a dead process's.
+	noteSuffix = ".holder"
+)
 
-// UnlessStalled is the [Wait] that lasts as long as the holder runs.
-func UnlessStalled(holder Holder) error {
-	if holder.Stalled {
-		return holder
-	}
-	return nil
-}
-
-// NoWait is the [Wait] that gives up at once.
-func NoWait(holder Holder) error { return holder }
-
-func (p *Pool) lockPath(name string) string { return filepath.Join(p.home, "locks", name) }
-
-// Lock takes a named lock of the data directory, for one holder at a time. Those who wait for it can tell who that is.
-func (p *Pool) Lock(ctx context.Context, name string, wait Wait) (unlock func(), err error) {
-	lock, err := p.lock(ctx, name, (*flock.Flock).TryLock, wait)
-	if err != nil {
-		return nil, err
-	}
-	withdraw := p.announce(name)
-	return func() {
-		withdraw()
-		_ = lock.Close()
-	}, nil
-}
-
-// LockShared takes a named lock that many may hold at once.
-func (p *Pool) LockShared(ctx context.Context, name string, wait Wait) (unlock func(), err error) {
-	lock, err := p.lock(ctx, name, (*flock.Flock).TryRLock, wait)
-	if err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Close() }, nil
-}
-
-type attempt func(*flock.Flock) (bool, error)
-
-func (p *Pool) lock(ctx context.Context, name string, try attempt, wait Wait) (*flock.Flock, error) {
-	for _, dir := range []string{p.lockPath(""), p.dir()} {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return nil, fmt.Errorf("create the data directory: %w; set INDEXER_HOME to a writable one", err)
-		}
-	}
-	for since, pause := time.Now(), lockRetry; ; {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		lock, err := p.tryLock(name, try)
-		if lock != nil || err != nil {
-			return lock, err
-		}
-		holder := p.Holder(name, since)
-		if wait != nil {
-			if err := wait(holder); err != nil {
-				return nil, err
-			}
-		}
-		if holder.Stalled {
-			pause = 10 * lockRetry // this may take hours
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
-	}
-}
-
-// tryLock returns nil if the lock is taken.
-func (p *Pool) tryLock(name string, try attempt) (*flock.Flock, error) {
-	for {
-		lock := flock.New(p.lockPath(name))
-		if held, err := try(lock); !held {
-			return nil, err
-		}
-		// The last holder may have deleted the file after it was opened here, and a lock on that excludes nobody.
-		opened, err := lock.Stat()
-		if err == nil {
-			var named fs.FileInfo
-			if named, err = os.Stat(lock.Path()); err == nil && os.SameFile(opened, named) {
-				return lock, nil
-			}
-		}
-		if _ = lock.Close(); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-}
-
-// deleteLock deletes the file of a lock that the caller holds alone, and unlocks it.
-func deleteLock(lock *flock.Flock) {
-	err := os.Remove(lock.Path())
-	if _ = lock.Close(); err != nil && runtime.GOOS == "windows" {
-		_ = os.Remove(lock.Path()) // it deletes no file that anyone has open
-	}
-}
-
-// DeleteLock deletes a lock's file, unless the lock is held.
-func (p *Pool) DeleteLock(name string) {
-	if lock, _ := p.tryLock(name, (*flock.Flock).TryLock); lock != nil {
-		deleteLock(lock)
-	}
-}
-
-// LockNames lists the lock files, held or not.
-func (p *Pool) LockNames() ([]string, error) {
-	entries, err := os.ReadDir(p.lockPath(""))
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return names, err
-}
-
-// refuses tries a lock for a moment, and makes no file.
-func (p *Pool) refuses(name string, try attempt) bool {
-	lock := flock.New(p.lockPath(name), flock.SetFlag(os.O_RDONLY))
-	defer func() { _ = lock.Close() }()
-	free, err := try(lock)
-	return !free && err == nil
-}
-
-// Locked reports whether any process holds a lock of [Pool.Lock].
-func (p *Pool) Locked(name string) bool { return p.refuses(name, (*flock.Flock).TryRLock) }
-
-// Shared reports whether any process holds a lock of [Pool.LockShared].
-func (p *Pool) Shared(name string) bool {
-	p.probing.Lock()
-	defer p.probing.Unlock()
-	// Another process that asks the same holds the lock alone for a moment, and must not pass for a holder.
-	for range 3 {
-		if !p.refuses(name, (*flock.Flock).TryLock) {
-			return false
-		}
-		if !p.Locked(name) {
-			return p.refuses(name, (*flock.Flock).TryLock)
-		}
-		time.Sleep(time.Millisecond)
-	}
-	return false
-}
-
-// Used returns, by root, the models whose [UsesLock] is held.
-func (p *Pool) Used() (map[string][]string, error) {
-	names, err := p.LockNames()
-	used := map[string][]string{}
-	for _, name := range names {
-		if root, model, ok := strings.Cut(name, UsesLock); ok && p.Shared(name) {
-			used[root] = append(used[root], model)
-		}
-	}
-	return used, err
-}
+// UsesLock follows a root's ID. A fill or a watcher shares it, to keep a model's vectors from collection.
+func UsesLock(model string) string { return usesInfix + model }

@@ -12,8 +12,6 @@ import (
 // A writer pins each segment that it writes or takes over, by sharing a lock of
 // that name. Collection deletes a segment only while it holds that lock alone.
 // Neither waits for the other, so a suspended one holds up only its own segments.
-const pinPrefix = "pin-"
-
 func pinName(id uint64) string { return fmt.Sprintf("%s%016x", pinPrefix, id) }
 
 // pins are those of this process. One lasts until all who were writing when it was taken have ended.
@@ -28,7 +26,7 @@ type writing struct{ held map[uint64]*flock.Flock }
 // segments that it writes or finds. Hold it until a manifest names them.
 func (p *Pool) Share(ctx context.Context, wait Wait) (unlock func(), err error) {
 	// The first release knows no pins, and collects only while it has this lock alone.
-	release, err := p.LockShared(ctx, "pool", wait)
+	release, err := p.LockShared(ctx, poolLock, wait)
 	if err != nil {
 		return nil, err
 	}

@@ -176,8 +176,6 @@ func unlessDamage(err error) error {
 	return err
 }
 
-const vectorsLock = "vectors"
-
 // AddVectors rewrites a segment's sidecar with more rows. codes has a slot for
 // every row; an empty one keeps what the sidecar has.
 func (p *Pool) AddVectors(ctx context.Context, id uint64, model string, dimension int, codes [][]byte) error {

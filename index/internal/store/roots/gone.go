@@ -12,9 +12,6 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
 )
 
-// WatchLock follows a root's ID in the name of a lock that its watchers share.
-const WatchLock = ".watch"
-
 // Presence says whether a root's directory is there.
 type Presence int
 
@@ -93,7 +90,7 @@ func deleteLeftovers(home string, p *pool.Pool) {
 		return age > pool.Grace && !indexed(id) // a first build that crashed needs them
 	})
 	deleteEach(filepath.Join(home, "cookies"), func(name string, age time.Duration) bool {
-		if id, _, _ := strings.Cut(name, "."); isID(id) && !p.Shared(id+WatchLock) {
+		if id, _, _ := strings.Cut(name, "."); isID(id) && !p.Shared(id+pool.WatchLock) {
 			return true
 		}
 		return age > 24*time.Hour // a live owner makes another

@@ -10,6 +10,7 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/internal/format/bitmap"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/internal/format/segment"
@@ -22,14 +23,24 @@ import (
 type Snapshot struct {
 	*manifest.Manifest
 	Parts []Part
-	// Texts holds the decoded text of the files that an [Snapshot.Overlay] put in.
-	Texts map[string][]byte
 
 	holders atomic.Int64
 	release []func()
 
 	mu     sync.Mutex
 	scopes [2]scopes // without a filter, and for the latest one
+}
+
+// View is a snapshot, and the tree that has the text of its files.
+type View struct {
+	*Snapshot
+	Tree *tree.Tree
+}
+
+// Text returns the decoded text of a file, unless it has changed since it was indexed.
+func (v View) Text(id int) (src []byte, ok bool) {
+	file := v.File(id)
+	return v.Tree.Text(file.Path, file.Stat.Size, file.Hash)
 }
 
 // Part is one segment of a snapshot.
@@ -71,10 +82,9 @@ func Open(p *pool.Pool, m *manifest.Manifest) (_ *Snapshot, err error) {
 	return s, nil
 }
 
-// Overlay returns s with changes that exist in memory only. Those that have
-// content lie in extra, and texts holds their text.
-func (s *Snapshot) Overlay(changes []manifest.File, extra Part, texts map[string][]byte) *Snapshot {
-	next := &Snapshot{Manifest: s.With(changes), Parts: append(slices.Clip(s.Parts), extra), Texts: texts}
+// Overlay returns s with changes that exist in memory only. Those that have content lie in extra.
+func (s *Snapshot) Overlay(changes []manifest.File, extra Part) *Snapshot {
+	next := &Snapshot{Manifest: s.With(changes), Parts: append(slices.Clip(s.Parts), extra)}
 	next.holders.Store(1)
 	next.release = []func(){s.Retain().Release}
 	return next

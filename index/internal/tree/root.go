@@ -1,0 +1,65 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Canonical returns the name under which a directory is indexed: absolute, with links resolved.
+func Canonical(dir string) (string, error) {
+	root, err := filepath.Abs(dir)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	var info fs.FileInfo
+	if err == nil {
+		info, err = os.Stat(root)
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", missingRoot(dir)
+	case err != nil:
+		return "", fmt.Errorf("cannot open the directory %s: %w", dir, err)
+	case !info.IsDir():
+		return "", fmt.Errorf("%s is not a directory; name the repository's root, such as %s", dir, filepath.Dir(root))
+	}
+	return root, nil
+}
+
+type missingRoot string
+
+func (dir missingRoot) Error() string {
+	return fmt.Sprintf("the directory %s does not exist; check the path", string(dir))
+}
+
+func (missingRoot) Unwrap() error { return fs.ErrNotExist }
+
+// Former is Canonical for a directory that may have been deleted.
+func Former(dir string) (string, error) {
+	root, err := Canonical(dir)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return root, err
+	}
+	if root, err = filepath.Abs(dir); err != nil || filepath.Dir(root) == root {
+		return root, err
+	}
+	parent, err := Former(filepath.Dir(root))
+	return filepath.Join(parent, filepath.Base(root)), err
+}
+
+// Relative returns the root-relative form of a path that is absolute, or already relative to the root.
+func (t *Tree) Relative(name string) (path string, inside bool) {
+	if filepath.IsAbs(name) {
+		dir, err := Former(filepath.Dir(name))
+		if name == t.Root || err != nil {
+			return ".", name == t.Root
+		}
+		if name, err = filepath.Rel(t.Root, filepath.Join(dir, filepath.Base(name))); err != nil {
+			return "", false
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(name)), filepath.IsLocal(name)
+}

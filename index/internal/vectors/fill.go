@@ -1,0 +1,272 @@
+package vectors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/index/internal/report"
+	"github.com/codeindex-go/indexer/index/internal/store"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
+	"github.com/codeindex-go/indexer/index/internal/tree"
+	"github.com/codeindex-go/indexer/index/internal/wait"
+	"github.com/codeindex-go/indexer/internal/model/linger"
+	"github.com/codeindex-go/indexer/retrieve"
+)
+
+const (
+	// Each round's vectors are published. Rounds grow from the first length to the last.
+	firstRound = time.Second
+	fullRound  = 5 * time.Second
+	// turnPause lets a process that is waiting take the journal's lock.
+	turnPause = 20 * time.Millisecond
+
+	lacksVectors = "some code has no vectors, and is found by its words and symbols until a later sync adds them: %v"
+)
+
+var errTooSlow = errors.New("embedding takes longer than a search should wait; run `indexer index` or `indexer watch`")
+
+// Filler adds the vectors that one root lacks, without parsing. It locks the
+// root only to publish them, so files are synced meanwhile.
+type Filler struct {
+	Root    *store.Root
+	Files   *tree.Loader
+	Models  *Models
+	Workers int
+	Tracker report.Tracker
+
+	keepModel atomic.Bool
+}
+
+// Result is what a fill did. A failure of the model is no error: the files can still be searched.
+type Result struct {
+	Model    string
+	Embedded int
+	Warnings report.Warnings
+	Failure  error // of the model, or of a wait for another process
+	Invalid  bool  // the model returned vectors that cannot be used
+}
+
+// fill is one run of a [Filler].
+type fill struct {
+	*Filler
+	Result
+	timer    *wait.Fill
+	forQuery bool
+	stopAt   time.Time // no round starts after it, unless it is zero
+
+	embedder         embed.Embedder
+	model            manifest.Model
+	done, total      int // fragments
+	truncated        int
+	refused, invalid tally
+	invalidTexts     map[uint64]bool // not asked for again
+}
+
+// NewTimer returns the clock of a fill that is about to start.
+func (f *Filler) NewTimer() *wait.Fill { return wait.NewFill(f.Models.Settings.QueryTimeout) }
+
+// Fill embeds until nothing is missing, and keeps timer informed for the queries that wait.
+func (f *Filler) Fill(ctx context.Context, timer *wait.Fill) (Result, error) {
+	return (&fill{Filler: f, timer: timer}).run(ctx)
+}
+
+// FillForQuery is Fill that gives up, with a warning, once a query should wait no longer.
+func (f *Filler) FillForQuery(ctx context.Context) (Result, error) {
+	run := &fill{Filler: f, timer: f.NewTimer(), forQuery: true}
+	if _, ok := ctx.Deadline(); !ok {
+		run.stopAt = run.timer.Deadline
+	}
+	run.timer.Advance() // connecting has its own limit
+	fillCtx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	go func() {
+		if run.timer.Stalls(fillCtx) {
+			giveUp(errTooSlow)
+		}
+	}()
+	result, err := run.run(fillCtx)
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		result.Fail(errTooSlow)
+		err = nil
+	}
+	return result, err
+}
+
+// Fail records why vectors are still missing.
+func (r *Result) Fail(err error) {
+	r.Failure = cmp.Or(r.Failure, err)
+	r.Warnings.Addf(lacksVectors, err)
+}
+
+func (f *fill) run(ctx context.Context) (Result, error) {
+	defer f.Tracker.Enter(retrieve.Done)
+	f.invalidTexts = map[uint64]bool{}
+	err := f.rounds(ctx)
+	if errors.Is(err, embed.ErrChanged) && f.Models.Embedder == nil { // connect again, to the endpoint's new model
+		err = f.rounds(ctx)
+	}
+	f.Model, f.Invalid = f.model.Name, f.invalid.count > 0
+	if (errors.As(err, new(modelError)) || errors.As(err, new(pool.Holder))) && ctx.Err() == nil {
+		f.Fail(err)
+		err = nil
+	} else if f.Invalid {
+		f.Fail(fmt.Errorf("for %d fragments, such as %s, %w", f.invalid.count, f.invalid.place, f.invalid.err))
+	}
+	if f.refused.count > 0 {
+		f.Warnings.Addf("the model refused %d fragments, such as %s, so they are found only by their words and symbols: %v", f.refused.count, f.refused.place, f.refused.err)
+	}
+	if f.truncated > 0 {
+		f.Warnings.Addf("%d fragments are too long for the model, so their vectors are of their beginnings", f.truncated)
+	}
+	return f.Result, err
+}
+
+func (f *fill) advance(fragments int) {
+	f.timer.Advance()
+	f.done += fragments
+	f.Tracker.Set(report.Counted(retrieve.Embedding, int64(min(f.done, f.total)), int64(f.total)))
+}
+
+// rounds connects to the model, and runs rounds until the index is complete.
+func (f *fill) rounds(ctx context.Context) error {
+	recorded, err := f.Root.Meta()
+	if err != nil {
+		return err
+	}
+	f.embedder, err = f.Models.fillModel(ctx, recorded, f.forQuery)
+	if err != nil && ctx.Err() == nil {
+		return modelError{err}
+	} else if err != nil || f.embedder == nil {
+		return ctx.Err()
+	}
+	f.model = modelOf(f.embedder, recorded)
+	f.timer.Advance()
+	if recorded.Model.ID != "" && recorded.Model.ID != f.model.ID {
+		f.timer.Release() // the old model answers meanwhile
+	}
+	needed, err := f.needed()
+	if err != nil {
+		return err
+	}
+	if !needed {
+		return f.claim(ctx, f.model)
+	}
+	for _, lock := range []string{pool.FillLock, pool.UsesLock(f.model.ID)} {
+		unlock, err := f.Root.Share(ctx, lock, pool.UnlessStalled)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
+	for length := firstRound; ; length = min(2*length, fullRound) {
+		finished, err := f.round(ctx, length)
+		if finished || err != nil {
+			return f.Models.Cache.Failed(f.embedder, err)
+		}
+		if !f.stopAt.IsZero() && time.Now().After(f.stopAt) {
+			return modelError{errTooSlow}
+		}
+		time.Sleep(turnPause)
+	}
+}
+
+// withGaps calls use with the latest version, and what it lacks.
+func (f *fill) withGaps(use func(*snapshot.Snapshot, gaps) error) error {
+	snap, err := f.Root.Acquire()
+	if err != nil {
+		return err
+	}
+	defer snap.Release()
+	g, err := findGaps(f.Root.Pool, snap, f.model.ID)
+	if err != nil {
+		return err
+	}
+	return use(snap, g)
+}
+
+func (f *fill) needed() (needed bool, err error) {
+	err = f.withGaps(func(snap *snapshot.Snapshot, g gaps) error {
+		needed = g.missing > 0 || g.unseen || snap.Model != f.model || f.pendingSwitch(snap.Meta, f.model) != snap.NextModel
+		f.total = f.done + g.missing
+		if g.missing > 0 {
+			f.advance(0)
+		}
+		return nil
+	})
+	return needed, err
+}
+
+// round embeds for a while, and publishes what it got.
+func (f *fill) round(ctx context.Context, length time.Duration) (finished bool, err error) {
+	journal := &pool.Journal{}
+	if _, free := f.embedder.(*embed.Static); !free {
+		if journal, err = f.Root.Pool.OpenJournal(ctx, f.model.ID, f.model.Dimension); err != nil {
+			return false, err
+		}
+	}
+	defer journal.Close()
+	err = f.withGaps(func(snap *snapshot.Snapshot, g gaps) error {
+		until := time.Now().Add(length)
+		if !f.stopAt.IsZero() && f.stopAt.Before(until) {
+			until = f.stopAt
+		}
+		f.total = f.done + g.missing
+		through, stopped := f.embedGaps(ctx, snap, g, journal, until)
+		if finished, err = f.commit(ctx, snap, g, journal, through); err != nil {
+			return err
+		}
+		return stopped
+	})
+	return finished, err
+}
+
+// commit moves a round's vectors from the journal to sidecars, and publishes them. Files may have been synced and moved since snap.
+func (f *fill) commit(ctx context.Context, snap *snapshot.Snapshot, g gaps, journal *pool.Journal, through bool) (finished bool, err error) {
+	lockCtx, cancel := linger.After(ctx, wait.ForWatcher) // a cancelled fill still tries; if it fails, the journal keeps the vectors
+	defer cancel()
+	tx, err := f.Root.Begin(lockCtx, pool.UnlessStalled, new(report.Tracker))
+	if err != nil {
+		return false, cmp.Or(ctx.Err(), err)
+	}
+	defer tx.End()
+	writeCtx := context.WithoutCancel(ctx)
+	// What was saved over meanwhile keeps its vectors too, for an undo.
+	if _, err := g.place(writeCtx, f.model.Dimension, journal.Code); err != nil {
+		return false, err
+	}
+	err = f.withGaps(func(latest *snapshot.Snapshot, g gaps) error {
+		if latest.Generation == 0 { // forgotten meanwhile
+			finished = true
+			return nil
+		}
+		tx.Manifest = latest.Manifest
+		placed, err := g.place(writeCtx, f.model.Dimension, journal.Code)
+		if err != nil {
+			return err
+		}
+		finished = placed == g.missing || through && latest.MerkleRoot == snap.MerkleRoot
+		// A few vectors that the server always gets wrong must not hold a model back for ever.
+		complete := finished && f.invalid.count <= max(latest.Fragments/100, 1)
+		if err := f.switchModel(writeCtx, tx, f.model, complete); err != nil {
+			return err
+		}
+		if tx.Dirty || tx.Manifest.Model == f.model && (placed > 0 || g.unseen) { // a new generation makes readers open the new sidecars
+			return tx.Publish(tx.Manifest.With(nil))
+		}
+		return nil
+	})
+	if err == nil {
+		err = journal.Settle()
+	}
+	if err == nil && finished && tx.Wrote {
+		tx.Tidy(ctx, &f.Warnings)
+	}
+	return finished, err
+}

@@ -1,0 +1,118 @@
+package vectors
+
+import (
+	"context"
+
+	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/index/internal/report"
+	"github.com/codeindex-go/indexer/index/internal/store"
+	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/retrieve"
+)
+
+// Cost is what it takes to embed with a model.
+type Cost int
+
+// The costs.
+const (
+	NoModel Cost = iota // none is wanted, or to be had
+	Free                // a static model
+	Costly              // an endpoint, or a program's own embedder
+)
+
+// Choice is the model of one sync.
+type Choice struct {
+	Cost   Cost
+	Static *embed.Static // embeds while a file's text is at hand; may be nil
+}
+
+// Choose decides on a sync's model, and records it in tx. It asks no endpoint, as files must not wait for one.
+func (f *Filler) Choose(ctx context.Context, tx *store.Tx, tracker *report.Tracker, warnings *report.Warnings) (Choice, error) {
+	recorded := tx.Manifest.Meta
+	if f.Models.wantsRemote(recorded) {
+		return Choice{Costly, f.Models.Static(ctx, recorded)}, nil // a static model may answer until the switch
+	}
+	embedder, err := f.Models.syncModel(ctx, recorded.Model, embed.Options{
+		Progress: func(_ string, done, total int64) { tracker.Set(report.Counted(retrieve.Downloading, done, total)) },
+		Warn:     func(warning string) { warnings.Add(warning) },
+	})
+	if ctx.Err() != nil {
+		return Choice{}, ctx.Err()
+	}
+	if err != nil {
+		warnings.Addf("new code gets no vectors, and is found by its words and symbols until a later sync adds them: %v", err)
+		return Choice{}, nil
+	}
+	var choice Choice
+	if static, ok := embedder.(*embed.Static); ok {
+		choice = Choice{Free, static}
+	} else if embedder != nil {
+		choice.Cost = Costly
+	}
+	return choice, f.switchModel(ctx, tx, modelOf(embedder, recorded), false)
+}
+
+// AfterFiles ends a sync's share of the work on vectors, and reports whether a [Filler.Fill] should follow.
+func (c Choice) AfterFiles(ctx context.Context, tx *store.Tx, oldSegments []uint64, warnings *report.Warnings) (needsFill bool, err error) {
+	snap, err := tx.Root.Acquire()
+	if err != nil {
+		return false, err
+	}
+	defer snap.Release()
+	if c.Cost == Free && tx.Manifest.Model.ID == c.Static.Info().ID { // the files were embedded as they were read
+		gaps, err := findGaps(tx.Root.Pool, snap, tx.Manifest.Model.ID)
+		return gaps.missing > 0 || gaps.unseen, err
+	}
+	return c.Cost != NoModel, reuseAll(ctx, tx, snap, oldSegments, warnings)
+}
+
+// modelOf describes an embedder, under the ID that the index already has for it, if any.
+func modelOf(embedder embed.Embedder, recorded manifest.Meta) manifest.Model {
+	if embedder == nil {
+		return manifest.Model{}
+	}
+	model := manifest.Model(embedder.Info())
+	for _, id := range []string{recorded.NextModel, recorded.Model.ID} {
+		if embed.SameModel(id, model.ID) {
+			model.ID = id
+		}
+	}
+	return model
+}
+
+// switchModel moves the index towards a model. The old vectors answer until the new are complete.
+func (f *Filler) switchModel(ctx context.Context, tx *store.Tx, want manifest.Model, complete bool) error {
+	if old := tx.Manifest.Model; !complete && want.ID != old.ID && want.ID != "" && old.ID != "" {
+		tx.SetModel(old, want.ID)
+		return nil
+	}
+	tx.SetModel(want, f.pendingSwitch(tx.Manifest.Meta, want))
+	return f.claim(ctx, want)
+}
+
+// pendingSwitch returns the index's next model, or "" if that switch is over or should be
+// dropped. It is dropped if the user asked for another model here, and no live process works on it.
+func (f *Filler) pendingSwitch(m manifest.Meta, answering manifest.Model) string {
+	if m.NextModel == "" || m.NextModel == answering.ID || f.Models.chosen() && !f.Root.IsShared(pool.UsesLock(m.NextModel)) {
+		return ""
+	}
+	return m.NextModel
+}
+
+// KeepModel makes the model that the user asked for stay this process's, from when it
+// answers until release is called. It is for a watcher; see [store.Root.Claim].
+func (f *Filler) KeepModel() (release func()) {
+	f.keepModel.Store(f.Models.chosen())
+	return func() {
+		f.keepModel.Store(false)
+		f.Root.Unclaim()
+	}
+}
+
+func (f *Filler) claim(ctx context.Context, model manifest.Model) error {
+	if !f.keepModel.Load() {
+		return nil
+	}
+	return f.Root.Claim(ctx, model)
+}

@@ -1,0 +1,57 @@
+package watch
+
+import (
+	"time"
+
+	"github.com/codeindex-go/indexer/index/internal/wait"
+	"github.com/codeindex-go/indexer/index/internal/watch/events"
+)
+
+// lookEvery is how often an idle watcher looks for the changes that raise no event.
+const lookEvery = 2 * time.Second
+
+// lookForChanges marks what changes without an event: the rule files outside the tree, and some files with several hard links.
+func (w *watcher) lookForChanges(linked []string) {
+	w.ruleFiles.Check(w.dirty.markRules)
+	if len(linked) == 0 {
+		return
+	}
+	if snap, err := w.Root.Acquire(); err == nil { // else the query or the next sync says why
+		defer snap.Release()
+		events.MarkChanged(snap.Manifest, linked, w.dirty.mark)
+	}
+}
+
+func (w *watcher) keepLooking() {
+	ticker := time.NewTicker(lookEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-w.ctx.Done():
+			return
+		case <-ticker.C:
+			w.lookForChanges(w.links.Turn())
+		}
+	}
+}
+
+// followLinks finds the files with several hard links: among all, or those just synced.
+// It calls beforeLongWork if queries should not wait for it.
+func (w *watcher) followLinks(all bool, synced []string, beforeLongWork func()) {
+	if !w.reliesOnEvents() {
+		return
+	}
+	snap, err := w.Root.Acquire()
+	if err != nil {
+		return
+	}
+	defer snap.Release()
+	if all && snap.Files > wait.LargeTree || len(synced) > wait.LargeTree {
+		beforeLongWork()
+	}
+	if all {
+		w.links.FindAll(snap.Manifest)
+	} else {
+		w.links.Update(snap.Manifest, synced)
+	}
+}
