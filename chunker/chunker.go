@@ -13,6 +13,7 @@ import (
 	"github.com/codeindex-go/indexer/chunker/internal/rules"
 	"github.com/codeindex-go/indexer/chunker/internal/syntax"
 	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/language"
 )
 
 // Version changes whenever the same bytes would be cut differently, or an index would decode them differently.
@@ -50,6 +51,11 @@ type File struct {
 	TimedOut bool
 }
 
+// Detect returns a file's language, or "text". It goes by the file's name, its
+// extension, then its #! line; the content also tells C++ headers from C ones.
+// src may be nil.
+func Detect(path string, src []byte) string { return language.Detect(path, src) }
+
 // Chunker cuts files and reuses its buffers between them. It is for one
 // goroutine at a time.
 type Chunker struct {
@@ -67,7 +73,7 @@ func (c *Chunker) Close() {
 }
 
 // Chunk cuts src, which is UTF-8 with LF line ends. The language is a name from
-// [Languages]; any other counts as "text". The result depends on the arguments
+// [Detect]; any other counts as "text". The result depends on the arguments
 // alone, and shares no memory with src.
 func (c *Chunker) Chunk(language string, src []byte) File {
 	l, o := methods[language], &c.outline

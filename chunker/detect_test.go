@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/chunker"
+	table "github.com/codeindex-go/indexer/internal/search/language"
 )
 
 func TestDetect(t *testing.T) {
@@ -34,25 +35,25 @@ func TestDetect(t *testing.T) {
 
 func TestLookup(t *testing.T) {
 	want := map[string]string{"C++": "cpp", "py": "python", ".rs": "rust", "golang": "go", "C#": "csharp", "klingon": "", "": ""}
-	for _, name := range chunker.Languages() {
+	for _, name := range table.Names() {
 		want[name] = name
 	}
 	for name, language := range want {
-		if got, ok := chunker.Lookup(name); got != language || ok != (language != "") {
+		if got, ok := table.Lookup(name); got != language || ok != (language != "") {
 			t.Errorf("Lookup(%q) = %q, %v", name, got, ok)
 		}
 	}
 }
 
 func TestLanguagesAreSortedAndDocumented(t *testing.T) {
-	if !slices.IsSorted(chunker.Languages()) {
+	if !slices.IsSorted(table.Names()) {
 		t.Error("not sorted")
 	}
 	manual, err := os.ReadFile("../docs/languages.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, name := range chunker.Languages() {
+	for _, name := range table.Names() {
 		if !strings.Contains(string(manual), "`"+name+"`") {
 			t.Errorf("docs/languages.md lacks %s", name)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/codeindex-go/indexer/chunker"
 	"github.com/codeindex-go/indexer/chunker/internal/syntax"
+	table "github.com/codeindex-go/indexer/internal/search/language"
 )
 
 func TestALongFunctionSplitsBetweenStatements(t *testing.T) {
@@ -118,7 +119,7 @@ func TestARefusedFileKeepsItsDefinitions(t *testing.T) {
 
 func TestEveryLanguageSurvivesRepetition(t *testing.T) {
 	c := newChunker(t)
-	for _, language := range chunker.Languages() {
+	for _, language := range table.Names() {
 		for _, unit := range []string{"", "\n", "> ", "{\n", "a(\n", "<a>\n", "\"${\n", "/*", "class A {\n", "\xff"} {
 			src := []byte(strings.Repeat(unit, 400))
 			file := c.Chunk(language, src)

@@ -20,6 +20,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/codeindex-go/indexer/chunker"
+	table "github.com/codeindex-go/indexer/internal/search/language"
 )
 
 const maxFragment = 2000
@@ -119,7 +120,7 @@ func TestDamagedSourceIsCutExactlyAndAlwaysAlike(t *testing.T) {
 }
 
 func FuzzChunk(f *testing.F) {
-	languages := chunker.Languages()
+	languages := table.Names()
 	for _, s := range samples(f) {
 		f.Add(uint8(slices.Index(languages, s.language)), s.source)
 	}

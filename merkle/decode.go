@@ -10,10 +10,10 @@ import (
 )
 
 var (
-	// ErrCorrupt reports an encoded tree that is damaged, or is no tree at all.
-	ErrCorrupt = errors.New("merkle: damaged tree")
-	// ErrVersion reports a tree encoded in a version that this code cannot read.
-	ErrVersion = errors.New("merkle: unknown encoding version")
+	// errCorrupt reports an encoded tree that is damaged, or is no tree at all.
+	errCorrupt = errors.New("merkle: damaged tree")
+	// errVersion reports a tree encoded in a version that this code cannot read.
+	errVersion = errors.New("merkle: unknown encoding version")
 )
 
 // Decode reads what Encode wrote. It checks the whole structure, but takes the
@@ -27,7 +27,7 @@ func Decode(data []byte) (Tree, error) {
 		return Tree{}, corrupt("the header is missing")
 	}
 	if rest[0] != version {
-		return Tree{}, fmt.Errorf("%w: found %d, want %d", ErrVersion, rest[0], version)
+		return Tree{}, fmt.Errorf("%w: found %d, want %d", errVersion, rest[0], version)
 	}
 	if rest = rest[1:]; len(rest) < hashSize {
 		return Tree{}, corrupt("the header is cut short")
@@ -49,7 +49,7 @@ func Decode(data []byte) (Tree, error) {
 	return Tree{}, nil
 }
 
-func corrupt(cause string) error { return fmt.Errorf("%w: %s", ErrCorrupt, cause) }
+func corrupt(cause string) error { return fmt.Errorf("%w: %s", errCorrupt, cause) }
 
 // checkEntries checks a directory that claims to hold the given number of files.
 func checkEntries(data []byte, files, depth int) error {
@@ -183,8 +183,8 @@ func cutNumber(data []byte) (n int, rest []byte, ok bool) {
 	return int(v), data[width:], true
 }
 
-// Verify recomputes every directory's hash, and returns an error that wraps
-// ErrCorrupt if one differs. Only a tree from damaged data can fail.
+// Verify recomputes every directory's hash, and returns an error
+// if one differs. Only a tree from damaged data can fail.
 func (t Tree) Verify() error {
 	if t.root == nil {
 		return nil
