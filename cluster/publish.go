@@ -62,7 +62,7 @@ type Stats struct {
 	Added   int `json:"added"`
 	Changed int `json:"changed"`
 	Removed int `json:"removed"`
-	// These count documents other than the head: new ones, those stamped as dead, and old ones deleted.
+	// These count documents other than the head: new ones, those marked as replaced, and old ones deleted.
 	Written   int `json:"written"`
 	Retired   int `json:"retired"`
 	Collected int `json:"collected"`

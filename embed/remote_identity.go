@@ -22,8 +22,8 @@ import (
 // Changing the text, or how it is hashed, would have every user embed again.
 const probeText = "func parse(path string) reads a file"
 
-// Servers do not repeat a vector exactly, so an ID holds the sides of 60 planes
-// on which it lies. Rounding moves it across one at times; another model, across half.
+// Servers do not repeat a vector exactly, so an ID holds a SimHash of it: one bit for its
+// side of each of 60 planes. Rounding flips a bit at times; another model flips about half.
 const (
 	remoteMark    = "r"
 	settingsChars = 3 // of base 32
@@ -75,10 +75,10 @@ func SameModel(a, b string) bool {
 func (r *Remote) probeInput() []string { return []string{r.config.DocumentPrefix + probeText} }
 
 func (r *Remote) identify(ctx context.Context, opts Options) error {
-	vectors, err := r.postPatiently(ctx, r.probeInput())
+	vectors, err := r.postWithRetries(ctx, r.probeInput())
 	if endpoint.KindOf(err) == endpoint.Refused {
 		r.format = "" // not every server knows the field
-		vectors, err = r.postPatiently(ctx, r.probeInput())
+		vectors, err = r.postWithRetries(ctx, r.probeInput())
 	}
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func (r *Remote) identify(ctx context.Context, opts Options) error {
 		opts.warn(fmt.Sprintf("the server's limits are not remembered: %v", err))
 		return nil
 	}
-	r.recall(filepath.Join(cache, "remote-v1"))
+	r.loadRecord(filepath.Join(cache, "remote-v1"))
 	return nil
 }
 
@@ -104,8 +104,8 @@ type remoteRecord struct {
 
 func (r *Remote) server() string { return fmt.Sprintf("%016x", xxh3.HashString(r.client.String())) }
 
-// recall takes the ID under which this machine first met the model, so that rounding never changes it.
-func (r *Remote) recall(dir string) {
+// loadRecord takes the ID under which this machine first met the model, so that rounding never changes it.
+func (r *Remote) loadRecord(dir string) {
 	known, _ := os.ReadDir(dir) // there is none at first
 	for _, entry := range known {
 		if SameModel(entry.Name(), r.info.ID) {
@@ -116,14 +116,14 @@ func (r *Remote) recall(dir string) {
 	r.record = filepath.Join(dir, r.info.ID)
 	var record remoteRecord
 	if data, err := os.ReadFile(r.record); err != nil || json.Unmarshal(data, &record) != nil {
-		r.remember()
-	} else if record.Server == r.server() && record.Inputs >= 0 && record.holds() {
+		r.saveRecord()
+	} else if record.Server == r.server() && record.Inputs >= 0 && record.current() {
 		r.limits = record.limits
 	}
 }
 
-// remember may fail, at the cost of meeting the same limits again. The caller holds r.mu, or is alone.
-func (r *Remote) remember() {
+// saveRecord stores the ID and the limits. If it fails, they are learnt again. The caller holds r.mu, or has not shared r yet.
+func (r *Remote) saveRecord() {
 	if data, err := json.Marshal(remoteRecord{r.server(), r.limits}); err == nil && r.record != "" {
 		_ = atomicfile.WriteFile(r.record, data)
 	}

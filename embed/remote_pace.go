@@ -27,14 +27,14 @@ const (
 	longestWait = time.Minute
 )
 
-// pace is how much a server can take, and when.
+// pace holds the size of the next request, and when it may be sent.
 type pace struct {
 	limits
 	size      int       // inputs in the next request
 	notBefore time.Time // from Retry-After
 }
 
-// limits are learnt from refusals. Zero is none.
+// limits are learnt from the requests that a server refused. Zero means no limit.
 type limits struct {
 	Inputs int `json:"inputs"` // in a request
 	// Alone is the estimate of tokens from which a text may be too long, and so gets a request of its own.
@@ -42,8 +42,8 @@ type limits struct {
 	Since time.Time `json:"since"`
 }
 
-// holds lets limits lapse, as the server may have been given more room.
-func (l limits) holds() bool { return time.Since(l.Since) < 7*24*time.Hour }
+// current reports whether the limits still apply. They expire, as the server may have been reconfigured.
+func (l limits) current() bool { return time.Since(l.Since) < 7*24*time.Hour }
 
 // batchSize returns how many texts fit in a request beside the probe.
 func (r *Remote) batchSize() int {
@@ -67,7 +67,7 @@ func (r *Remote) lower(limit *int, value int) {
 	defer r.mu.Unlock()
 	if *limit == 0 || value < *limit {
 		*limit, r.Since = value, time.Now()
-		r.remember()
+		r.saveRecord()
 	}
 }
 
@@ -83,8 +83,8 @@ func (r *Remote) timed(inputs int, took time.Duration) {
 	}
 }
 
-// heed makes a Retry-After hold for all requests.
-func (r *Remote) heed(err error) {
+// noteRetryAfter applies an error's Retry-After to all requests.
+func (r *Remote) noteRetryAfter(err error) {
 	failure, ok := errors.AsType[*endpoint.Error](err)
 	if !ok || failure.Kind != endpoint.Busy {
 		return
@@ -126,8 +126,8 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// postPatiently retries transient failures.
-func (r *Remote) postPatiently(ctx context.Context, inputs []string) (vectors [][]float32, err error) {
+// postWithRetries retries transient failures.
+func (r *Remote) postWithRetries(ctx context.Context, inputs []string) (vectors [][]float32, err error) {
 	retries, waits := 0, 0
 	err = retry.Policy{First: firstBackoff, Longest: longestWait}.Do(ctx, func() (err error) {
 		for {
@@ -135,7 +135,7 @@ func (r *Remote) postPatiently(ctx context.Context, inputs []string) (vectors []
 				return retry.Permanent(err)
 			}
 			start := time.Now()
-			vectors, err = r.postToTheEnd(ctx, inputs)
+			vectors, err = r.postWithGrace(ctx, inputs)
 			failure, failed := errors.AsType[*endpoint.Error](err)
 			if err == nil || failed && failure.Kind == endpoint.Slow {
 				r.timed(len(inputs), time.Since(start))
@@ -154,8 +154,9 @@ func (r *Remote) postPatiently(ctx context.Context, inputs []string) (vectors []
 	return vectors, err
 }
 
-// postToTheEnd lets a batch outlast a cancellation for a moment, as it is paid for. A deadline is kept.
-func (r *Remote) postToTheEnd(ctx context.Context, inputs []string) ([][]float32, error) {
+// postWithGrace lets a request finish for a moment after ctx is cancelled, as it is
+// already paid for. A deadline of ctx still ends it at once.
+func (r *Remote) postWithGrace(ctx context.Context, inputs []string) ([][]float32, error) {
 	if r.probe == nil || ctx.Err() != nil {
 		return r.post(ctx, inputs)
 	}
@@ -173,10 +174,11 @@ func (r *Remote) postToTheEnd(ctx context.Context, inputs []string) ([][]float32
 	return vectors, err
 }
 
-// retriesFor gives a time-out none: the server may have done the work, and charged for it.
+// retriesFor returns how often to retry a failure. A time-out is never retried:
+// the server may have done the work, and charged for it.
 func (r *Remote) retriesFor(kind endpoint.Kind) int {
 	switch {
-	case kind == endpoint.Busy, kind == endpoint.Unreachable && r.probe != nil: // else it was never there
+	case kind == endpoint.Busy, kind == endpoint.Unreachable && r.probe != nil: // without a probe it has never answered
 		return mostRetries
 	case kind == endpoint.Crashed:
 		return 2

@@ -132,11 +132,11 @@ func (s *stream) send(ctx context.Context, batch []input) (atOnce bool, err erro
 	case refusal == nil:
 		return true, err
 	case len(batch) == 1:
-		return false, s.rescue(ctx, batch[0], refusal)
+		return false, s.retryAlone(ctx, batch[0], refusal)
 	}
 	half := (len(batch) + 1) / 2
 	innocent, err := s.sendEach(ctx, [][]input{batch[:half], batch[half:]})
-	if innocent && endpoint.KindOf(refusal) == endpoint.Refused { // so it was their number
+	if innocent && endpoint.KindOf(refusal) == endpoint.Refused { // so the batch had too many inputs
 		s.lower(&s.Inputs, half+1)
 	}
 	return false, err
@@ -173,7 +173,7 @@ func (s *stream) try(ctx context.Context, batch []input) (refusal, err error) {
 	for i, in := range batch {
 		texts[i] = in.text
 	}
-	vectors, err := s.checked(ctx, texts, s.postPatiently)
+	vectors, err := s.checked(ctx, texts, s.postWithRetries)
 	switch endpoint.KindOf(err) {
 	case endpoint.Refused:
 		return err, nil
@@ -197,19 +197,19 @@ func (s *stream) try(ctx context.Context, batch []input) (refusal, err error) {
 	return nil, nil
 }
 
-// answersProbe tells a server that refuses one text from one that refuses all.
+// answersProbe sends the probe alone, to tell a server that refuses one text from one that refuses all.
 func (s *stream) answersProbe(ctx context.Context) error {
-	_, err := s.checked(ctx, nil, s.postPatiently)
+	_, err := s.checked(ctx, nil, s.postWithRetries)
 	return err
 }
 
-// rescue deals with a text that was refused with nothing but the probe beside it.
-func (s *stream) rescue(ctx context.Context, in input, refusal error) (err error) {
+// retryAlone handles a text that was refused on its own: it rules out the probe as the cause, then shortens the text.
+func (s *stream) retryAlone(ctx context.Context, in input, refusal error) (err error) {
 	if err := s.answersProbe(ctx); err != nil {
 		return err
 	}
 	if !s.paired.Load() {
-		if _, err := s.checked(ctx, s.probeInput(), s.postPatiently); endpoint.KindOf(err) == endpoint.Refused {
+		if _, err := s.checked(ctx, s.probeInput(), s.postWithRetries); endpoint.KindOf(err) == endpoint.Refused {
 			s.lower(&s.Inputs, 1) // even two inputs are too many
 		} else if err != nil {
 			return err

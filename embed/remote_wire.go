@@ -30,7 +30,7 @@ type embeddingsReply struct {
 func (r *Remote) post(ctx context.Context, inputs []string) ([][]float32, error) {
 	var reply embeddingsReply
 	if err := r.client.Post(ctx, r.config.Timeout, embeddingsRequest{r.config.Model, inputs, r.format}, &reply); err != nil {
-		r.heed(err)
+		r.noteRetryAfter(err)
 		return nil, err
 	}
 	vectors, err := reply.vectors(len(inputs))

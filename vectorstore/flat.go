@@ -130,7 +130,7 @@ func (s *search) plan(query []float32, parts []Part) error {
 	return s.scorer.Err()
 }
 
-// deepen scores bands of ever worse estimates, each about as large as all before it.
+// deepen scores rows in the order of their estimates, in bands that each double the total.
 // The depth follows the data: a shared mean or a crowd of near-duplicates blurs the
 // estimates, and then later bands keep bringing in good rows.
 func (s *search) deepen(ctx context.Context, top *best, depth int) error {

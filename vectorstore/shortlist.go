@@ -31,7 +31,7 @@ func (l *shortlist) add(c candidate) {
 	l.counts[c.estimate]++
 }
 
-// raiseFloor drops the candidates that want others have beaten.
+// raiseFloor drops each candidate that is worse than at least want others.
 func (l *shortlist) raiseFloor() {
 	for len(l.list)-l.under-int(l.counts[l.floor]) >= l.want {
 		l.under += int(l.counts[l.floor])

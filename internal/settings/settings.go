@@ -24,7 +24,7 @@ type Settings struct {
 	RepoIgnore   []string      // those from the repository's file
 	EnvIgnore    []string      // those from the variable
 	Workers      int           // 0 for all cores
-	CacheLimit   int64         // bytes of unused index data kept for a quick return
+	CacheLimit   int64         // bytes of unused index data that are kept, as for a recent branch
 	Debounce     time.Duration // quiet time between a change and its sync
 	FullInterval time.Duration // time between full reindexes
 	Poll         time.Duration // time between stat walks; 0 to use events
@@ -110,8 +110,8 @@ func RepoIgnore(dir string) ([]string, error) {
 	return s.Ignore, err
 }
 
-// Cache spares [Load] the parsing while the files and variables hold what they
-// held. The zero value is ready, and safe for concurrent use.
+// Cache is [Load] that parses again only when a file or a variable
+// has changed. The zero value is ready, and safe for concurrent use.
 type Cache struct{ last atomic.Pointer[parsed] }
 
 type parsed struct {

@@ -28,7 +28,7 @@ type Config struct {
 
 	// Depth is how many of the best candidates are sent. The default is 12.
 	Depth int
-	// Weight is what the cross-encoder's favourite gains over its last choice, on
+	// Weight is the score that the cross-encoder's best candidate gains over its worst, on
 	// the scale of the built-in scores. The default is 3; at 100 it alone decides.
 	Weight float64
 	// Timeout bounds the stage. The default is 3 seconds.
@@ -39,14 +39,14 @@ const (
 	defaultDepth  = 12
 	defaultWeight = 3
 
-	// rest is how many time-outs long a server that ran into one is left alone.
-	rest = 3
+	// pauseAfterTimeout is how long, in time-outs, a server that timed out is not asked.
+	pauseAfterTimeout = 3
 )
 
 type reranker struct {
 	Config
-	client  *endpoint.Client
-	resting atomic.Pointer[failure]
+	client *endpoint.Client
+	paused atomic.Pointer[failure]
 }
 
 type failure struct {
@@ -89,26 +89,25 @@ func (r *reranker) Rerank(ctx context.Context, query rerank.Query, candidates []
 	return ranked, nil
 }
 
-// scoreInTime spares the next searches the wait for a server that was late, or that asked for a pause.
+// scoreInTime is score with a time-out. After a time-out or a Retry-After, it fails at once for a while.
 func (r *reranker) scoreInTime(ctx context.Context, query string, candidates []rerank.Candidate) ([]float64, error) {
-	if last := r.resting.Load(); last != nil && time.Now().Before(last.until) {
+	if last := r.paused.Load(); last != nil && time.Now().Before(last.until) {
 		return nil, last.err
 	}
 	limited, cancel := context.WithTimeout(ctx, r.Timeout)
 	defer cancel()
 	scores, err := r.score(limited, query, candidates)
 	if pause := endpoint.RetryAfter(err); pause > 0 {
-		r.resting.Store(&failure{err, time.Now().Add(pause)})
+		r.paused.Store(&failure{err, time.Now().Add(pause)})
 	} else if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("%w; raise rerank_timeout, or lower rerank_depth", r.client.Overdue(r.Timeout))
-		r.resting.Store(&failure{err, time.Now().Add(rest * r.Timeout)})
+		r.paused.Store(&failure{err, time.Now().Add(pauseAfterTimeout * r.Timeout)})
 	}
 	return scores, err
 }
 
-// blend goes by where a score lies between the lowest and the highest, since
-// some servers give logits and others probabilities. No candidate loses, so all
-// stay ahead of those that were not sent.
+// blend adds the server's scores, scaled to run from 0 to Weight, since some servers give
+// logits and others probabilities. No score falls, so all stay ahead of those that were not sent.
 func (r *reranker) blend(candidates []rerank.Candidate, scores []float64, explain bool) {
 	lowest, highest := slices.Min(scores), slices.Max(scores)
 	if lowest == highest {
@@ -123,7 +122,7 @@ func (r *reranker) blend(candidates []rerank.Candidate, scores []float64, explai
 	slices.SortStableFunc(candidates, func(a, b rerank.Candidate) int { return cmp.Compare(b.Score, a.Score) })
 }
 
-// document leads with what the text may not say: where it is. Indentation would only cost tokens.
+// document is what the server reads: the candidate's place, then its text without indentation.
 func document(c rerank.Candidate) string {
 	symbol, _ := secrets.Mask("", c.Symbol)
 	content, _ := secrets.Mask(c.Path, c.Content)

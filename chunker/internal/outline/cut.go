@@ -28,7 +28,7 @@ const nobody = -1
 type cutter struct {
 	*Outline
 	pieces []piece
-	held   piece // a scrap that waits to lead the next piece
+	held   piece // a few lines that will be joined to the start of the next piece
 	holds  bool
 	packer packer
 }
@@ -200,7 +200,7 @@ func (c *cutter) preamble(g piece) int {
 	return g.first
 }
 
-// adopt names each piece after the small definition that fills most of it.
+// adopt labels each piece after the small definition that fills most of it.
 func (c *cutter) adopt(pieces []piece, from, to int) {
 	for i := range pieces {
 		p := &pieces[i]

@@ -11,8 +11,9 @@ type packer struct {
 	other []int32  // for each end of a run of joined lines, its other end
 }
 
-// pack cuts lines into fragments. It joins neighbours greedily, from the weakest
-// seam to the strongest, while they fit. So a construct that fits stays whole.
+// pack cuts lines into fragments. A seam is the gap between two lines, and it is weak
+// if it is a bad place to cut. pack joins neighbours greedily, from the weakest seam to the
+// strongest, while they fit. So a construct that fits stays whole.
 // Equal seams go in the order of their lines' hashes, not of their positions,
 // which keeps the effect of an edit local.
 func (c *cutter) pack(p piece) {

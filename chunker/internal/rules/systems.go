@@ -82,7 +82,7 @@ func refineCDeclaration(n syntax.Node, m *match) {
 	}
 }
 
-// declared returns the name at the heart of a declaration's first declarator.
+// declared returns the innermost name of a declaration's first declarator.
 func declared(n syntax.Node) (name []byte, isFunction bool) {
 	for n = n.Field("declarator"); n.Exists(); {
 		switch n.Type() {

@@ -19,7 +19,7 @@ const (
 	attribute = "attribute"
 	opener    = "opener"
 	group     = "group" // its first line only introduces the rest
-	local     = "local" // a block or closure, whose variables are nobody's business
+	local     = "local" // a block or closure, whose variables are not symbols
 	script    = "script"
 )
 
@@ -33,11 +33,11 @@ type Grammar struct {
 	// refine corrects what is assumed of a node that has a kind: that it has that
 	// kind, and is named by its name field.
 	refine func(n syntax.Node, m *match)
-	// prepare hides what the grammar trips over, and moves nothing.
+	// prepare blanks out what the grammar cannot parse. All offsets stay the same.
 	prepare func(text []byte) []byte
 	// dialect lets the parse skip what the cut does not need.
 	dialect *skeleton.Dialect
-	// isBrittle marks a grammar that seldom finds its way again after an error.
+	// isBrittle marks a grammar that seldom recovers from a syntax error.
 	isBrittle bool
 	// overreaches marks a grammar whose bodies take in the comment of the next definition.
 	overreaches bool
@@ -47,7 +47,7 @@ type Grammar struct {
 	kindOf []string // by node symbol
 }
 
-// match is what a node turns out to be.
+// match is the kind and name that a node is given.
 type match struct {
 	kind   string // "" for nothing
 	name   []byte

@@ -20,7 +20,7 @@ type Dialect struct {
 	hasBareLocals bool
 }
 
-// meaning is a set of things that a word says.
+// meaning is a set of flags: what a keyword implies about the code after it.
 type meaning uint8
 
 const (

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// A statement up to this size stays whole even with the scraps that may join it.
+	// A statement up to this size is never split, even if a few neighbouring lines join its fragment.
 	smallStatement = outline.MaxFragment - 400
 	// The parser refuses deeper text anyway.
 	maxLevels = 1000
@@ -52,7 +52,7 @@ type head struct {
 	hasParens, assigns bool
 }
 
-// region is a possible hole. It is one if the statement around it fits in room.
+// region is text that may be hidden. It is, if the statement around it has at most room bytes.
 type region struct {
 	syntax.Hole
 	depth, seam int // seam indexes the first one after Start
@@ -87,7 +87,7 @@ func (h *Hider) Holes(dialect *Dialect, src []byte) []syntax.Hole {
 }
 
 // fits reports whether there is room for the lines between the seams around r.
-// If so, they are joined before any cut is thought of.
+// If so, they always end up in one fragment.
 func (h *Hider) fits(r region) bool {
 	if r.room == always || r.End-r.Start > r.room {
 		return r.room == always

@@ -1,5 +1,5 @@
-// Package skeleton keeps from a grammar what the cut does not need. A grammar
-// spends most of its time in function bodies, and few of those are ever cut.
+// Package skeleton makes parsing faster by hiding text that chunking does not need. A
+// grammar spends most of its time in function bodies, and few of those are ever split.
 //
 // A [Hider] finds the parts of Go, Java, Rust and C# that a parse may skip.
 //
@@ -20,7 +20,7 @@ type Digester struct {
 	reader
 	out   *outline.Outline
 	isCPP bool
-	// trustMargin lets a brace in the first column close a body, however deep.
+	// trustMargin lets a brace in the first column close a body at any depth of nesting.
 	trustMargin bool
 
 	lastLine  int  // of the last token

@@ -11,7 +11,7 @@ import (
 	"unsafe"
 )
 
-// Timeout is the backstop behind the guards that count work, for each 4 MiB begun. Only tests change it.
+// Timeout bounds a parse, for each 4 MiB begun, in case the limits on its work do not. Only tests change it.
 var Timeout = 10 * time.Second
 
 const (

@@ -1,8 +1,10 @@
-// Package heads keeps the one document of each repository that says which of its other documents count.
+// Package heads stores each repository's head: the one document that says which
+// of its file and fragment documents make up the current version.
 //
-// A publisher claims a new generation, writes documents that are born in it,
-// stamps those that die in it, and commits it by compare-and-set. A commit voids
-// all other claims, as they were built on the version that it replaces.
+// A publisher claims a new generation number, writes new documents with it in their
+// field "born", adds it to the field "died" of those that it replaces, and commits it
+// by compare-and-set. A commit cancels ("voids") all other claims, as they were
+// built on the version that it replaces.
 package heads
 
 import (
@@ -15,14 +17,15 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 )
 
-// Head is a repository.
+// Head is the state of one repository.
 type Head struct {
 	Name string `json:"name"`
 	// ID tags and routes its documents. A name that is removed and published again gets another.
 	ID string `json:"id"`
 	// Generation is the current one, or 0 before the first commit.
 	Generation int64 `json:"generation"`
-	// Ticket is the first claim of the publisher that committed it. It tells who began later.
+	// Ticket is the first generation that the current version's publisher claimed.
+	// Of two publishers, the one with the higher ticket began later.
 	Ticket  int64 `json:"ticket"`
 	Claimed int64 `json:"claimed"` // the highest generation given out
 	// Floor is the oldest generation that still has all its documents.
@@ -69,7 +72,7 @@ type Model struct {
 	Dimension int    `json:"dimension,omitempty"`
 }
 
-// Same reports whether the vectors of two models compare. No model is the same as no model.
+// Same reports whether the vectors of two models can be compared. It is true if both are zero.
 func (m Model) Same(other Model) bool {
 	return m.Dimension == other.Dimension && (m.ID == other.ID || embed.SameModel(m.ID, other.ID))
 }
@@ -123,7 +126,7 @@ func (h *Head) After(generation, ticket int64, retired bool) *Head {
 	return &next
 }
 
-// Stamps returns the stamps of some of the head's generations.
+// Stamps returns the [schema.Stamp] of each event's generation.
 func (h *Head) Stamps(events ...[]Event) (stamps []string) {
 	for _, event := range slices.Concat(events...) {
 		stamps = append(stamps, schema.Stamp(h.ID, event.Generation))

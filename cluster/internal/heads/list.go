@@ -13,7 +13,7 @@ import (
 
 const pageSize = 5000
 
-// Named reads those of some heads that exist.
+// Named reads the heads with these names, and omits those that do not exist.
 func Named(ctx context.Context, store schema.Store, names []string) ([]*Head, error) {
 	return search(ctx, store, rest.Terms("name", names))
 }
@@ -46,7 +46,7 @@ func search(ctx context.Context, store schema.Store, query rest.Object) (heads [
 	}
 }
 
-// Cache spares a lasting reader from reading thousands of heads for each query. The zero value is ready.
+// Cache keeps the list of heads, so that a query need not read thousands. The zero value is ready.
 type Cache struct{ latest atomic.Pointer[listing] }
 
 type listing struct {
@@ -73,7 +73,7 @@ func (c *Cache) All(ctx context.Context, store schema.Store) ([]*Head, error) {
 		if err != nil && !rest.Is(err, rest.NoIndex) {
 			return nil, err
 		}
-		// A removal, or a write that became visible out of order, upsets the sums.
+		// After a removal, or a write that became visible out of order, the sums differ and all is read again.
 		next := known.with(found.Hits.Hits)
 		if next != nil && len(next.heads) == int(found.Aggregations["count"].Value) && next.sum == int64(found.Aggregations["sum"].Value) {
 			c.latest.Store(next)
@@ -87,8 +87,8 @@ func (c *Cache) All(ctx context.Context, store schema.Store) ([]*Head, error) {
 	return heads, err
 }
 
-// with returns the listing after some writes, of which one should be its own
-// newest. It is nil if that has another ID, as after the index was deleted and built again.
+// with returns the listing updated by some writes, which start with the newest that it
+// already has. It is nil if that one differs, as after the index was deleted and built again.
 func (l *listing) with(written []document) *listing {
 	changed := map[string]*Head{}
 	for _, d := range written {

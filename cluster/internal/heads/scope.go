@@ -8,7 +8,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 )
 
-// Scope is the documents that some heads name.
+// Scope selects the documents of the current versions of some repositories.
 //
 // Its filter has no clause for each repository, of which OpenSearch allows a
 // thousand. So with several, it may admit a document that was written after the
@@ -17,7 +17,7 @@ type Scope struct {
 	Heads []*Head
 	// Others is all other heads, if they are known and fewer. The filter then names those instead.
 	Others []*Head
-	// Suspects is the repositories that have shown too new a document.
+	// Suspects is the repositories that returned a document newer than their head.
 	Suspects []string
 
 	byID map[string]*Head
@@ -40,7 +40,7 @@ func NewScope(heads, all []*Head, suspects []string) *Scope {
 	return s
 }
 
-// mostRouted is how many repositories a search names to be spared the other shards.
+// mostRouted is the most repositories for which a search is routed to their shards alone.
 const mostRouted = 32
 
 // Wide reports whether the scope has so many repositories that it stands for the whole cluster.
@@ -95,14 +95,15 @@ func appendTerms(clauses []any, field string, values []string) []any {
 	return clauses
 }
 
-// TooNew is the error for a hit that the heads do not name. With Repo among the suspects, no search meets it again.
+// TooNew is the error for a hit that was written after the heads were read. The
+// caller adds Repo to the suspects, which the filter treats exactly, and searches again.
 type TooNew struct{ Repo string }
 
 func (e TooNew) Error() string {
 	return fmt.Sprintf("the repository with the ID %s kept changing during the search; try again", e.Repo)
 }
 
-// Owner returns the head that names a hit, or fails with [TooNew].
+// Owner returns the head of a hit's repository, or fails with [TooNew].
 func (s *Scope) Owner(hit *schema.Hit) (*Head, error) {
 	head := s.byID[hit.Fields.Repo.Get()]
 	if head == nil || hit.Fields.Born.Get() > head.Generation {

@@ -46,7 +46,7 @@ func Get(ctx context.Context, store schema.Store, name string) (*Head, error) {
 
 // Change applies change to a head until the result is stored by compare-and-set.
 // The head must have the given ID; without one it is created if need be.
-// change returns nil to store nothing. Should a reply be lost, change may meet its own result.
+// change returns nil to store nothing. If a reply is lost, change may be called again on the head that it returned.
 func Change(ctx context.Context, store schema.Store, name, id string, change func(*Head) (*Head, error)) (*Head, error) {
 	for {
 		head, err := Get(ctx, store, name)

@@ -12,15 +12,15 @@ import (
 )
 
 // longestPause is how long a claim may stay pending, and how long a void one
-// stays hidden. A publisher checks its claim before each request, so only one
-// that sleeps this long between the two could write a document that counts.
+// stays hidden. A publisher checks its claim before each request, so it would have to
+// pause this long between the check and the request to leave a stray document visible.
 const longestPause = 24 * time.Hour
 
 func olderThan(events []heads.Event, age time.Duration) []heads.Event {
 	return slices.DeleteFunc(slices.Clone(events), func(e heads.Event) bool { return age > 0 && time.Since(e.At) < age })
 }
 
-// Collect deletes a repository's void documents, and those that died longer ago than grace.
+// Collect deletes a repository's documents of void claims, and those replaced longer ago than grace.
 func Collect(ctx context.Context, store schema.Store, head *heads.Head, grace time.Duration) (deleted int, err error) {
 	if len(olderThan(head.Dead, grace))+len(olderThan(head.Pending, longestPause))+len(head.Void) == 0 {
 		return 0, nil

@@ -17,7 +17,7 @@ type task struct {
 	hash   merkle.Hash
 	remove bool
 	stored bool // the cluster has it
-	// unembedded is set if only that many missing vectors are the reason.
+	// unembedded is the number of missing vectors, if those are the only reason to write the file.
 	unembedded int
 }
 
@@ -78,7 +78,7 @@ func (a *attempt) list(ctx context.Context) (tree merkle.Tree, unembedded map[st
 	return tree, unembedded, nil
 }
 
-// olds reads the records of the files that the cluster has, by path.
+// olds fetches the records of the files that the cluster has, by path.
 func (a *attempt) olds(ctx context.Context, tasks []task) (map[string]*schema.Old, error) {
 	var keys []int64
 	for _, t := range tasks {

@@ -48,7 +48,7 @@ type attempt struct {
 	mayHaveCommitted   bool
 }
 
-// Run publishes the version. Of rival jobs, the one that began last and did not fail prevails.
+// Run publishes the version. Of concurrent jobs, the one that began last and did not fail wins.
 func (j *Job) Run(ctx context.Context) (Outcome, error) {
 	if err := j.Store.Prepare(ctx, j.Layout, j.Model.Dimension); err != nil {
 		return Outcome{}, err
@@ -78,7 +78,7 @@ func (a *attempt) claim(ctx context.Context, id string) (err error) {
 		a.generation, a.next = 0, a.versionAfter(head)
 		a.Superseded = a.ticket != 0 && head.Ticket > a.ticket
 		sameLabel := head.Commit == a.next.Commit && slices.Equal(head.Uncommitted, a.next.Uncommitted) && head.ModelOrigin == a.next.ModelOrigin
-		// While an older job is under way, even a commit that changes nothing is needed to prevail.
+		// While an older job is under way, even a commit that changes nothing is needed, to void its claim.
 		if current := a.sameContent(head) && sameLabel; a.Superseded || current && len(head.Pending) == 0 {
 			a.Superseded = !current
 			return nil, nil
@@ -93,7 +93,8 @@ func (a *attempt) claim(ctx context.Context, id string) (err error) {
 	return err
 }
 
-// versionAfter keeps the head's model if the job has none, so that one job that could not load it strips nothing.
+// versionAfter describes the new version. A job without a model keeps the head's,
+// so that one failure to load it does not remove the stored vectors.
 func (a *attempt) versionAfter(head *heads.Head) heads.Version {
 	model, origin := heads.Model(a.Model), heads.Own
 	if a.Loadable {
@@ -181,7 +182,7 @@ func (a *attempt) committedIn(head *heads.Head) bool {
 	return a.mayHaveCommitted && !heads.Has(head.Pending, a.generation) && !heads.Has(head.Void, a.generation)
 }
 
-// checkClaim keeps a publisher that has lost from writing on.
+// checkClaim fails once another publisher has committed, so that this one stops writing.
 func (a *attempt) checkClaim(ctx context.Context) error {
 	head, err := heads.Get(ctx, a.Store, a.Name)
 	if err == nil && (head.ID != a.base.ID || !heads.Has(head.Pending, a.generation)) {
@@ -190,8 +191,8 @@ func (a *attempt) checkClaim(ctx context.Context) error {
 	return err
 }
 
-// giveUp voids the claim, and returns why the attempt really failed: a rival's
-// commit shows in many ways. What it cannot tidy is as a killed publisher leaves it.
+// giveUp voids the claim. It returns errLost if another publisher has committed, which
+// can cause all kinds of errors. Whatever it cannot clean up, a later collection does.
 func (a *attempt) giveUp(ctx context.Context, cause error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()

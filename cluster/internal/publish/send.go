@@ -18,7 +18,7 @@ const (
 	bulkBytes  = 4 << 20
 )
 
-// send writes the new documents and stamps the old.
+// send writes the new documents, and marks those that they replace as dead.
 func (a *attempt) send(ctx context.Context, work []task) error {
 	batches := make(chan []task, len(work)/batchFiles+1)
 	for batch := range slices.Chunk(work, batchFiles) {

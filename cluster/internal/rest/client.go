@@ -103,8 +103,8 @@ func parseNodes(config *Config) (nodes []*url.URL, err error) {
 	return nodes, nil
 }
 
-// Patient returns a client of the same connections that waits out a busy cluster for a minute or two, as a writer should.
-func (c *Client) Patient() *Client {
+// WithLongRetries returns a client on the same connections that retries for a minute or two, as a writer should.
+func (c *Client) WithLongRetries() *Client {
 	patient := *c
 	patient.timeout, patient.attempts = 10*time.Minute, 14
 	return &patient
@@ -174,7 +174,7 @@ func (c *Client) once(ctx context.Context, method, path string, body []byte, rep
 	return nil
 }
 
-// Shards is a reply's account of the shards that it needed.
+// Shards counts the shards that a request needed, and those that failed.
 type Shards struct {
 	Total, Successful, Failed int
 	Failures                  []struct{ Reason Cause }

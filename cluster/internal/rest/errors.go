@@ -57,7 +57,7 @@ func (c *Client) failure(status int, transient bool, format string, args ...any)
 	return &Error{Status: status, transient: transient, text: "the cluster at " + c.shown + " " + fmt.Sprintf(format, args...)}
 }
 
-// quote makes a server's words fit to show. A gateway may echo what it was sent.
+// quote removes credentials from a server's message, since a gateway may echo the request.
 func (c *Client) quote(text string) string {
 	const longest = 400
 	for _, secret := range c.secrets {

@@ -181,7 +181,7 @@ func quoted(text string) []byte {
 // Remove retires a file and all its fragments.
 func (w *Writer) Remove(old *Old) { w.retire(old, map[uint64]bool{}) }
 
-// retire adds to spared.
+// retire marks documents as dead, except those in spared, to which it adds them.
 func (w *Writer) retire(old *Old, spared map[uint64]bool) {
 	w.stampDead(w.Files, FileID(w.Repo, old.Generation, FileKey(w.Repo, old.Path)))
 	for row, key := range old.Keys {
@@ -192,7 +192,8 @@ func (w *Writer) retire(old *Old, spared map[uint64]bool) {
 	}
 }
 
-// addDeath only ever adds, so rivals cannot undo each other. Readers heed the stamps of committed generations alone.
+// addDeath appends a stamp to a document's field died. It never removes one, so concurrent
+// publishers cannot undo each other. Readers ignore the stamps of uncommitted generations.
 const addDeath = "if (ctx._source.died == null) { ctx._source.died = [] } " +
 	"if (ctx._source.died.contains(params.stamp)) { ctx.op = 'noop' } else { ctx._source.died.add(params.stamp) }"
 

@@ -35,9 +35,9 @@ func NewStore(client *rest.Client, namespace string) (Store, error) {
 	return Store{client, prefix + "heads", prefix + "files", prefix + "fragments", namespace}, nil
 }
 
-// ForWriting returns the store with a patient client.
+// ForWriting returns the store with a client that retries for longer.
 func (s Store) ForWriting() Store {
-	s.Client = s.Patient()
+	s.Client = s.WithLongRetries()
 	return s
 }
 
@@ -49,8 +49,8 @@ type Layout struct {
 
 type object = rest.Object
 
-// similarity is BM25 without the shard's own rarities, which are those of whatever
-// repositories share it. A query brings the right ones as boosts.
+// similarity is BM25 without IDF, since a shard's statistics cover whichever
+// repositories share it. A query supplies the right IDF as boosts.
 func similarity(saturation, lengthBias float64) object {
 	return object{"type": "scripted", "script": object{"source": fmt.Sprintf(
 		"double f = doc.freq; return query.boost * f / (f + %.4f + %.4f * doc.length * field.docCount / (double) field.sumTotalTermFreq);",

@@ -31,7 +31,7 @@ func Token(term terms.Term) string { return strconv.FormatUint(uint64(term), 32)
 // Of returns the token that marks a term.
 func (m Mark) Of(term terms.Term) string { return string(m) + Token(term) }
 
-// Tails returns the tokens of a path's last name, its last two, and so on. The path has no extension.
+// Tails returns a token for each suffix of a path: its last element, its last two, and so on. The path has no extension.
 func Tails(stem string) (tokens []string) {
 	stem = strings.ToLower(stem)
 	for end := len(stem); end >= 0 && len(tokens) < 6; {

@@ -14,7 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// examine reads the files that were put forward, and returns their best fragments with evidence.
+// examine reads the records of the picked files, and returns their best fragments with the scores that ranking needs.
 func (s *scan) examine(ctx context.Context, picks []pick) (candidates []rerank.Candidate, err error) {
 	byFile, owners := map[int64][]pick{}, map[*heads.Head]bool{}
 	for _, p := range picks {

@@ -37,7 +37,7 @@ func (v *View) resolvePaths(ctx context.Context, repos []*heads.Head, q retrieve
 	return q, nil
 }
 
-// filtersOf says to the cluster what package filter says to an index, so that it applies before any cut.
+// filtersOf translates a query's filters into OpenSearch queries, so that they apply before any limit.
 // The query has been through resolvePaths.
 func filtersOf(q retrieve.Query) (clauses []any) {
 	if len(q.Paths) > 0 {

@@ -13,7 +13,7 @@ import (
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// Each file that is looked through crosses the network, and each name that is counted is a search.
+// These limits are lower than an index's: each file read is a download, and each name counted is a search.
 const (
 	mostFiles = 1000
 	mostNames = 400

@@ -11,7 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// mostCounted bounds the terms of a report among which the rarest are chosen.
+// mostCounted bounds the terms of a long query whose frequency is looked up.
 const mostCounted = 4 * bm25.MostTerms
 
 // weigh finds how rare the query's terms are in the repositories that it is about.

@@ -24,7 +24,7 @@ type Reader struct {
 	cache heads.Cache
 }
 
-// View is one query's hold on some repositories. It meets [retrieve.Corpus].
+// View is the versions of the repositories that one query reads. It implements [retrieve.Corpus].
 type View struct {
 	*Reader
 	heads    []*heads.Head // in order of name
@@ -88,7 +88,7 @@ func (v *View) guard(do func(*View) error) (err error) {
 	return do(v)
 }
 
-// wholeIn reports whether, by later heads, nothing of v has been deleted.
+// wholeIn reports whether heads that were read later show that none of v's documents has been deleted.
 func (v *View) wholeIn(later *View) bool {
 	return !slices.ContainsFunc(v.heads, func(head *heads.Head) bool {
 		now := find(later.heads, head.Name)

@@ -19,11 +19,11 @@ import (
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// leastDepth keeps a search for one result from finding a worse one than a search for ten.
+// leastDepth is the smallest limit used for candidates, so that the top result does not depend on a small limit.
 const leastDepth = 10
 
-// scan is the first stage of one search. The cluster puts files forward as an
-// index would, and their records then yield the same evidence.
+// scan is the first stage of one search. OpenSearch picks candidate files as a local
+// index would, and they are then scored from their records by the same code.
 type scan struct {
 	*source
 	*selection
@@ -80,7 +80,7 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 	return found, err
 }
 
-// pick is a file that is put forward, perhaps for one of its fragments.
+// pick is a candidate file, chosen perhaps for one of its fragments.
 type pick struct {
 	head   *heads.Head
 	file   int64

@@ -23,7 +23,7 @@ func usesVectors(mode retrieve.Mode) bool {
 	return mode != retrieve.Lexical && mode != retrieve.Outline
 }
 
-// Sources parts the repositories by model. Those whose model cannot be had go together, by their words.
+// Sources groups the repositories by model. Those whose model is unavailable form one group, searched by words alone.
 func (v *View) Sources(ctx context.Context, q retrieve.Query) (sources []retrieve.Source, err error) {
 	var groups []*source
 	for _, head := range v.heads {

@@ -4,6 +4,10 @@
 // Equal input gives equal bytes on every machine. So the arithmetic keeps to
 // operations that IEEE 754 defines exactly, in a fixed order, and converts each
 // product, which keeps the compiler from fusing it with a sum.
+//
+// For the same reason the PCA is not gonum's. A model's ID is a hash of its bytes, so
+// other bytes would orphan every stored vector. For all-MiniLM-L6-v2, gonum's EigenSym
+// gives 132 of 258 axes the opposite sign, and with the signs matched 27,876 bytes still differ.
 package derive
 
 import (

@@ -13,10 +13,6 @@ import (
 
 // principalAxes centres rows, and returns the n unit vectors along which they
 // vary most, in that order.
-//
-// It does not use gonum, because a model's ID is a hash of its bytes, and stored
-// indexes name that ID. For all-MiniLM-L6-v2, gonum's EigenSym gives 132 of 258
-// axes the opposite sign, and with the signs matched 27,876 bytes still differ.
 func principalAxes(ctx context.Context, rows [][]float32, n int) ([][]float32, error) {
 	if len(rows) <= n {
 		return nil, errors.New("the vocabulary has too few words")

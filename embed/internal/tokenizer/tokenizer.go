@@ -1,6 +1,9 @@
 // Package tokenizer gives the token ids that Hugging Face's tokenizers library
 // would, for the WordPiece and Unigram tokenizers that static models use. As in
 // Model2Vec, no special tokens are put in.
+//
+// No library is used, because those for Go either need a Rust static library at
+// build time, or call log.Fatal, which would end the user's program.
 package tokenizer
 
 import (

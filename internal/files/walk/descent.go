@@ -10,7 +10,7 @@ import (
 type descent struct {
 	pass    *pass
 	reached map[string]reached
-	// cache, if set, spares the lookups in a directory whose times have not changed.
+	// cache, if set, avoids the lookups in a directory whose times have not changed.
 	cache *dirCache
 }
 

@@ -211,8 +211,8 @@ func (g glob) match(path string) bool {
 	return next == len(g)
 }
 
-// leadsInto reports whether g spells out a way through dir to something below
-// it. A leading "**" alone is no such way: it would open every directory.
+// leadsInto reports whether g names dir and can match something below it.
+// A leading "**" alone does not count, or every directory would have to be entered.
 func (g glob) leadsInto(dir string) bool {
 	for n := 1; n < len(g); n++ {
 		if n == 1 && g[0].anyDepth {

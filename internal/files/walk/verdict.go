@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// A verdict holds each reason to leave out a path, by what can overcome it.
+// A verdict holds the reasons to leave out a path. They are kept apart because different
+// things can override each, as the comments on the fields say after their colons.
 type verdict struct {
 	userSkip     string // the user's setting or another tool's ignore file: only the user's negation
 	skip         string // the repository's own patterns, or a name: any negation
@@ -151,7 +152,7 @@ func (s *scope) bringBack(v *verdict, ignoredBy *rule, path, name string, isDir 
 	}
 }
 
-// acts reports whether a matching negation does more than cancel the patterns before it.
+// acts reports whether a matching negation can bring a path back, or only cancels the patterns before it.
 func (s *scope) acts(r *rule) bool {
 	// "!*/" is how an allow-list lets the walk descend; it does not ask for node_modules.
 	descends := r.dirOnly && r.anywhere && r.matchesAnyName()

@@ -1,6 +1,9 @@
 // Package walk lists the files of a tree that are worth indexing, and gives a
 // reason for all that it leaves out. It follows git's ignore rules without
 // running git, and reads no file but those that hold rules.
+//
+// It reads git's index itself, to know which files are tracked. go-git's reader
+// refuses split and sparse indexes, and allocates for every entry.
 package walk
 
 import (

@@ -23,7 +23,7 @@ var ErrNoRanges = errors.New("the hub does not serve parts of files")
 
 const lockPoll = 50 * time.Millisecond
 
-// downloadRetry starts over whenever a download advances.
+// downloadRetry applies to attempts that receive nothing. Any progress resets the count.
 var downloadRetry = retry.Policy{First: 200 * time.Millisecond, Longest: time.Second, Attempts: 3}
 
 // Download makes sure that the snapshot holds a whole, verified copy of a file,

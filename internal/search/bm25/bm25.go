@@ -21,10 +21,10 @@ const (
 	nameBoost      = 2 // occurrences that a place in a symbol's name is worth
 )
 
-// MostTerms bounds the work of a pasted report, which keeps its most telling terms.
+// MostTerms bounds the work of a pasted report, which keeps its rarest and most repeated terms.
 const MostTerms = 96
 
-// Depth is how many fragments, or files, each kind of evidence puts forward for limit results.
+// Depth is how many candidates each of terms, vectors and paths contributes, for limit results.
 func Depth(kind query.Kind, limit int) int {
 	if kind == query.Report { // its many words match more widely
 		return 2*limit + 60

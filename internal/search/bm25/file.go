@@ -63,11 +63,11 @@ func (w *Weights) addUse(match *Match, t *Term, use postings.Use) {
 	}
 }
 
-// Leaders is the best scores that any fragment had when it was put forward.
+// Leaders is the best scores among the fragments that were picked as candidates.
 type Leaders struct{ Text, Similarity float32 }
 
 // AppendPromising appends the two rows of a file that become candidates beside
-// those put forward on their own merit. The rows count from first.
+// those that were picked by their own scores. The rows count from first.
 func (l Leaders) AppendPromising(dst []int, rows []Match, first int, foundByPath bool) []int {
 	var best [2]struct {
 		promise float32

@@ -84,7 +84,7 @@ func resolve(text string, exists func(Probe) bool) string {
 	return strings.TrimSuffix(escaped, "/")
 }
 
-// mayBeReal spares the usual globs, such as *.go and **, a search for a file of that very name.
+// mayBeReal is false for the usual globs, such as *.go and **, so that no file of that name is looked for.
 func mayBeReal(name string, cheap bool) bool {
 	if strings.Trim(name, "*") == "" || !strings.ContainsAny(name, special) {
 		return false

@@ -16,7 +16,7 @@ type Name struct {
 	qualifiers []string // outermost first
 }
 
-// ParseName parts a name at its separators.
+// ParseName splits a name at its separators.
 func ParseName(text string) Name {
 	text = strings.TrimSuffix(strings.ReplaceAll(strings.TrimSpace(text), "->", "."), "()")
 	name := Name{Bare: segment.BareName(text)}

@@ -22,7 +22,7 @@ func Spelling(bare string) (term terms.Term, ok bool) {
 	return spelled[len(spelled)-1], true
 }
 
-// Standing orders the definitions of one name.
+// Standing scores a definition against others of the same name: the higher comes first.
 func Standing(symbol segment.Symbol, r filekind.Kind) float64 {
 	score := 1.0
 	switch {
@@ -39,8 +39,8 @@ func Standing(symbol segment.Symbol, r filekind.Kind) float64 {
 	return score
 }
 
-// Weight is how much a symbol deserves a place in a map. It
-// discounts what a count of mentions flatters: a name that variables have too, a method, a helper.
+// Weight scales a symbol's count of mentions, to choose those for a directory's outline. It is
+// lower where mentions overstate importance: for a name that variables have too, a method or a helper.
 func Weight(symbol segment.Symbol, r filekind.Kind) float64 {
 	w, name := 1.0, segment.BareName(symbol.Name)
 	switch {
