@@ -37,3 +37,26 @@ func Example() {
 	// 1.0 retry(socket)
 	// 0.1 draw(image)
 }
+
+// To index with this model, give the same Endpoint to index.WithEndpoint.
+func ExampleConnect() {
+	ctx := context.Background()
+	model, err := embed.Connect(ctx, embed.Endpoint{
+		URL:            "http://127.0.0.1:11434/v1",
+		Model:          "nomic-embed-text",
+		QueryPrefix:    "search_query: ",
+		DocumentPrefix: "search_document: ",
+	}, embed.Options{})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	defer model.Close()
+
+	vectors, err := model.Documents(ctx, []string{"retry(socket)", "draw(image)"})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	fmt.Println(len(vectors), "vectors of", model.Info().Dimension, "dimensions")
+}
