@@ -94,6 +94,7 @@ linters:
             - github.com/codeindex-go/indexer/embed
             - github.com/codeindex-go/indexer/export
             - github.com/codeindex-go/indexer/merkle
+            - github.com/codeindex-go/indexer/retrieve
             - github.com/codeindex-go/indexer/internal/
           deny: *ours
         retrieve:

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
-	"github.com/codeindex-go/indexer/internal/model/linger"
+	"github.com/codeindex-go/indexer/internal/model/grace"
 	"github.com/codeindex-go/indexer/internal/model/retry"
 )
 
@@ -160,7 +160,7 @@ func (r *Remote) postWithGrace(ctx context.Context, inputs []string) ([][]float3
 	if r.probe == nil || ctx.Err() != nil {
 		return r.post(ctx, inputs)
 	}
-	later, cancel := linger.After(ctx, slowBatch)
+	later, cancel := grace.Extend(ctx, slowBatch)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() {
 		if !errors.Is(context.Cause(ctx), context.Canceled) {

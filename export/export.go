@@ -1,12 +1,13 @@
-// Package export is what an index hands to a publisher. Neither imports the other.
+// Package export holds the types that Index.Export hands to a publisher, such as
+// Cluster.Publish, so that neither package imports the other.
 package export
 
 import (
 	"errors"
 
 	"github.com/codeindex-go/indexer/embed"
-	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/merkle"
+	"github.com/codeindex-go/indexer/retrieve"
 )
 
 // ErrChanged matches the error for a file that is no longer as it was indexed.
@@ -19,8 +20,8 @@ type Version struct {
 	// Loadable says that embed.Load opens the model by its name. Any other name,
 	// such as that of a program's own embedder, must not be sent to the hub.
 	Loadable bool
-	Chunker  int // the version that cut its files
-	// Read returns a file of Tree, checked against its hash and then masked. It is safe for concurrent use.
+	Chunker  int // the chunker.Version that cut its files
+	// Read returns a file of Tree, checked against its hash, with its secrets masked. It is safe for concurrent use.
 	Read func(path string) (File, error)
 }
 
@@ -28,7 +29,14 @@ type Version struct {
 type File struct {
 	Language  string
 	Text      []byte // decoded
-	Fragments []segment.Fragment
-	Symbols   []segment.Symbol
+	Fragments []Fragment
+	Symbols   []retrieve.Symbol
 	Vectors   [][]float32 // by fragment; nil for one that has none yet
+}
+
+// Fragment is Text[StartByte:EndByte] of a [File]. Its fields are those of chunker.Fragment,
+// which would bring cgo with it.
+type Fragment struct {
+	StartByte, EndByte, StartLine, EndLine int
+	Symbol, Kind                           string
 }

@@ -104,8 +104,8 @@ func (ix *Index) startWatcher(ctx context.Context) (run func() error, err error)
 // and for another process that holds the index, it waits only as long as a [Hurried] sync would.
 func (ix *Index) Await(ctx context.Context) error { return ix.calls.run(ctx, ix.repo.Await) }
 
-// Export lends the latest synced version, with its secrets masked, to use. It is there
-// for the package cluster, which publishes it; the version's type is not part of the API.
+// Export calls use with the latest synced version, with its secrets masked, as a
+// cluster does to publish it. The version can be read only during the call.
 func (ix *Index) Export(ctx context.Context, use func(context.Context, export.Version) error) error {
 	return ix.calls.run(ctx, func(ctx context.Context) error {
 		return ix.repo.HandleError(ix.engine.reader.Export(ctx, ix.repo, use))

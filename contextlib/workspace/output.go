@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/mask"
+	"github.com/codeindex-go/indexer/internal/files/charset"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
-	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
 // maskMargin is how much output is kept beyond each side of a cut, so that a key that the cut divides is still recognized.
@@ -57,7 +57,7 @@ func (h *headAndTail) text(withheld []string) string {
 	}
 	raw, missing := h.joined()
 	// Decoding can both change a withheld value and reveal one.
-	output := mask.Text(hide(string(text.Decode([]byte(hide(raw))))))
+	output := mask.Text(hide(string(charset.Decode([]byte(hide(raw))))))
 	if over := len(output) - 2*h.half; over > 0 || missing > 0 {
 		keep := min(h.half, len(output)/2)
 		output = fmt.Sprintf("%s\n[%d bytes are cut]\n%s", output[:keep], missing+int64(max(over, 0)), output[len(output)-keep:])

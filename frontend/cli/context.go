@@ -23,7 +23,7 @@ import (
 	"github.com/codeindex-go/indexer/contextlib/feature"
 	"github.com/codeindex-go/indexer/contextlib/workspace"
 	"github.com/codeindex-go/indexer/index"
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/charset"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -113,7 +113,7 @@ func (c *contextCommand) run(command *cobra.Command, args []string) error {
 		if len(raw) > longest {
 			return usagef("the query is over %s; shorten it", render.Bytes(longest))
 		}
-		query = string(text.Decode(raw))
+		query = string(charset.Decode(raw))
 	}
 	if strings.TrimSpace(query) == "" {
 		return usagef("the query is empty; ask something")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/charset"
 	"github.com/codeindex-go/indexer/internal/render"
 	"github.com/codeindex-go/indexer/retrieve"
 	"github.com/codeindex-go/indexer/verbs"
@@ -107,7 +107,7 @@ func (v *verbCommand) read(command *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
-		given = string(text.Decode(data))
+		given = string(charset.Decode(data))
 	}
 	if subject.Set(given); v.deadline > 0 {
 		v.wanted = given

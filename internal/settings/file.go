@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 )
 
 // maxFileBytes bounds a settings file.
@@ -63,11 +63,11 @@ func readUserFile(path string) file {
 // readRepoFile reads only a regular file, as a FIFO would block for ever.
 func readRepoFile(path string) file {
 	f := file{path: path}
-	f.content, f.err = read(path, text.Open)
-	if errors.Is(f.err, text.ErrNotRegular) {
+	f.content, f.err = read(path, regular.Open)
+	if errors.Is(f.err, regular.ErrNotRegular) {
 		if target, err := filepath.EvalSymlinks(path); err == nil {
 			f.linked = true
-			f.content, f.err = read(target, text.Open)
+			f.content, f.err = read(target, regular.Open)
 		} else if errors.Is(err, fs.ErrPermission) {
 			f.err = err
 		}
@@ -100,7 +100,7 @@ func (l *loader) applyRepoFile(f file) error {
 	switch {
 	case f.path == "" || errors.Is(f.err, fs.ErrNotExist):
 		return nil
-	case errors.Is(f.err, text.ErrNotRegular):
+	case errors.Is(f.err, regular.ErrNotRegular):
 		l.warnf("%s is not used: it is a broken link, a directory or a special file; replace it with a regular file", f.path)
 		return nil
 	case errors.Is(f.err, errTooLarge):

@@ -10,12 +10,12 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/agnivade/levenshtein"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/charset"
 )
 
 // apply assigns the values in a settings file.
 func (l *loader) apply(path string, data []byte, inRepo bool) error {
-	source := string(text.Decode(data))
+	source := string(charset.Decode(data))
 	if tooIntricate(source) {
 		return fmt.Errorf("%s: too many keys or levels for a settings file; keep one `key = value` line for each setting", path)
 	}

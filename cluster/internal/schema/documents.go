@@ -94,7 +94,11 @@ type Old struct {
 func (w *Writer) Put(name string, hash merkle.Hash, file export.File, old *Old) error {
 	var builder segment.Builder
 	var encoded bytes.Buffer
-	builder.Add(w.analyzer.Entry(segment.Key{}, file.Text, file.Fragments, file.Symbols))
+	fragments := make([]segment.Fragment, len(file.Fragments))
+	for i, f := range file.Fragments {
+		fragments[i] = segment.Fragment(f)
+	}
+	builder.Add(w.analyzer.Entry(segment.Key{}, file.Text, fragments, file.Symbols))
 	if _, err := builder.WriteTo(&encoded); err != nil {
 		return err
 	}

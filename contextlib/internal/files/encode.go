@@ -7,21 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/charset"
 )
 
 // EncodeLike returns content, which has LF line ends, in the encoding of the file
 // old and with its byte order mark. A line that old has keeps its line end, and the others get the usual one.
 func EncodeLike(old []byte, content string) ([]byte, error) {
-	charset := text.EncodingOf(old)
-	decoded, err := charset.NewDecoder().Bytes(old)
-	if again, _ := charset.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, old) {
+	encoding := charset.EncodingOf(old)
+	decoded, err := encoding.NewDecoder().Bytes(old)
+	if again, _ := encoding.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, old) {
 		return nil, errors.New("some of its bytes are valid in no known encoding, and a rewrite would lose them; ask the user to convert it to UTF-8")
 	}
 	body := strings.TrimLeft(string(decoded), "\ufeff")
-	encoded, err := charset.NewEncoder().String(string(decoded[:len(decoded)-len(body)]) + withLineEndsOf(body, content))
+	encoded, err := encoding.NewEncoder().String(string(decoded[:len(decoded)-len(body)]) + withLineEndsOf(body, content))
 	if err != nil {
-		return nil, fmt.Errorf("its encoding, %v, lacks a character of the content, so nothing is written; use an escape, or ask the user to convert it to UTF-8", charset)
+		return nil, fmt.Errorf("its encoding, %v, lacks a character of the content, so nothing is written; use an escape, or ask the user to convert it to UTF-8", encoding)
 	}
 	return []byte(encoded), nil
 }

@@ -15,7 +15,8 @@ import (
 	"syscall"
 	"unicode/utf8"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/charset"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 )
 
 // The sizes of the largest text file that is read whole, and of the largest rule file or skill.
@@ -72,7 +73,7 @@ func Within(root, path string) (rel string, ok bool) {
 
 // Read returns the bytes of a regular file of at most limit bytes. It does not follow a final link.
 func Read(path string, limit int64) ([]byte, error) {
-	file, err := text.Open(path)
+	file, err := regular.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +134,7 @@ func ReadTextIn(root *os.Root, name string, limit int64) (string, error) {
 
 // Text decodes a file's bytes, or returns ErrBinary.
 func Text(raw []byte) (string, error) {
-	decoded := text.Decode(raw)
+	decoded := charset.Decode(raw)
 	if bytes.IndexByte(decoded, 0) >= 0 {
 		return "", ErrBinary
 	}
@@ -146,7 +147,7 @@ func readAll(file *os.File, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, text.ErrNotRegular
+		return nil, regular.ErrNotRegular
 	}
 	size := info.Size()
 	if size <= limit {
@@ -194,7 +195,7 @@ func WriteIn(root *os.Root, name string, content []byte, lastCheck func() error)
 	mode := fs.FileMode(0o666)
 	switch {
 	case err == nil && !old.Mode().IsRegular():
-		return text.ErrNotRegular
+		return regular.ErrNotRegular
 	case err == nil:
 		mode = old.Mode().Perm()
 	case !errors.Is(err, fs.ErrNotExist):

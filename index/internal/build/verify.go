@@ -11,6 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/index/internal/wait"
+	"github.com/codeindex-go/indexer/internal/files/charset"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/internal/search/terms"
@@ -122,7 +123,7 @@ func (v *verifier) compareFile(snap *snapshot.Snapshot, t *tree.Tree, path strin
 		return "not indexed"
 	case !file.Indexed():
 		return ""
-	case snap.Recipe.Chunker != chunker.Version && !text.IsUTF8(raw) && merkle.Sum(raw) == file.Hash && !entryMatches(snap, file, src):
+	case snap.Recipe.Chunker != chunker.Version && !charset.IsUTF8(raw) && merkle.Sum(raw) == file.Hash && !entryMatches(snap, file, src):
 		return "indexed in another charset by an earlier release"
 	case skip != "" || merkle.Sum(raw) != file.Hash:
 		v.repair = v.repair || source.Stat == file.Stat && !file.Racy

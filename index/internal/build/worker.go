@@ -13,6 +13,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/build/quarantine"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
@@ -24,7 +25,6 @@ type cutter struct {
 	suspects *quarantine.Record
 	chunker  *quarantine.Cutter
 	analyzer segment.Analyzer
-	symbols  []segment.Symbol
 	only     []string // if any, entries keep only what holds one of these
 }
 
@@ -43,11 +43,7 @@ func (c *cutter) entry(ctx context.Context, file manifest.File, src []byte) (ent
 	for i, f := range cut.Fragments {
 		fragments[i] = segment.Fragment(f)
 	}
-	c.symbols = c.symbols[:0]
-	for _, s := range cut.Symbols {
-		c.symbols = append(c.symbols, segment.Symbol(s))
-	}
-	return c.analyzer.Entry(keyOf(file), src, fragments, c.symbols), warning, nil
+	return c.analyzer.Entry(keyOf(file), src, fragments, cut.Symbols), warning, nil
 }
 
 func (c *cutter) close() {
@@ -113,7 +109,7 @@ func (w *worker) read(path string) (manifest.File, error) {
 	switch {
 	case err == nil:
 		return manifest.File{Path: path, Stat: source.Stat, Racy: source.Racy}, nil
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, text.ErrNotRegular), errors.Is(err, syscall.ENOTDIR):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, regular.ErrNotRegular), errors.Is(err, syscall.ENOTDIR):
 		return manifest.File{Path: path, Removed: true}, nil
 	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE), errors.Is(err, syscall.ENOMEM):
 		// The file is not at fault, and must not leave the index.

@@ -37,7 +37,7 @@ func (r *Reader) Export(ctx context.Context, repo *watch.Repo, use func(context.
 		Read: func(path string) (export.File, error) {
 			file, err := exportFile(snap, path)
 			if err == nil {
-				masked := file.Mask(path)
+				masked := maskFile(&file, path)
 				r.embedAgain(ctx, snap, file, masked)
 			}
 			return file, err
@@ -98,7 +98,7 @@ func exportFile(snap snapshot.View, path string) (out export.File, err error) {
 				return out, err
 			}
 		}
-		out.Fragments, out.Vectors = append(out.Fragments, fragment), append(out.Vectors, vector)
+		out.Fragments, out.Vectors = append(out.Fragments, export.Fragment(fragment)), append(out.Vectors, vector)
 	}
 	return out, nil
 }

@@ -1,14 +1,15 @@
-package export
+package read
 
 import (
 	"strings"
 
+	"github.com/codeindex-go/indexer/export"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 )
 
-// Mask masks the secrets in the file's text and in the names of its symbols,
+// maskFile masks the secrets in the file's text and in the names of its symbols,
 // and returns the fragments that changed. Their vectors are left as they are.
-func (f *File) Mask(path string) (changed []int) {
+func maskFile(f *export.File, path string) (changed []int) {
 	original := string(f.Text)
 	mask := secrets.Fragments(path, original)
 	text := make([]byte, 0, len(f.Text))
@@ -35,12 +36,12 @@ func (f *File) Mask(path string) (changed []int) {
 	}
 	f.Text = append(text, original[done:]...)
 	if hiddenNames != nil {
-		f.rename(strings.NewReplacer(hiddenNames...))
+		renameSymbols(f, strings.NewReplacer(hiddenNames...))
 	}
 	return changed
 }
 
-func (f *File) rename(names *strings.Replacer) {
+func renameSymbols(f *export.File, names *strings.Replacer) {
 	for i := range f.Symbols {
 		symbol := &f.Symbols[i]
 		symbol.Name, symbol.Parent = names.Replace(symbol.Name), names.Replace(symbol.Parent)

@@ -88,7 +88,7 @@ func (c *corpus) withLeftOut(ctx context.Context, v *view, q retrieve.Query, f *
 		unopenable = unopenable || file.Skip == walk.SkipLinkedFile
 		lacking := unopenable || isTable(file) || text.IsOversized(file.Skip) || file.Skip == text.SkipBinary
 		switch {
-		case !lacking || !text.IsSource(file.Path) || !f.Admits(file.Path, languageOf(file)):
+		case !lacking || !language.IsCode(file.Path) || !f.Admits(file.Path, languageOf(file)):
 		case unopenable:
 			unseen = append(unseen, fmt.Sprintf("%s (%s)", file.Path, file.Skip))
 		default:

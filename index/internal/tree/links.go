@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
@@ -31,7 +31,7 @@ func checkParents(root, path string) error {
 			return err
 		}
 		if !info.IsDir() {
-			return &fs.PathError{Op: "open", Path: join(root, path), Err: text.ErrNotRegular}
+			return &fs.PathError{Op: "open", Path: join(root, path), Err: regular.ErrNotRegular}
 		}
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/index/internal/tree"
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 )
 
 func TestOpenGoesThroughLinksOnlyWhereTheyAreFollowed(t *testing.T) {
@@ -38,10 +38,10 @@ func TestOpenGoesThroughLinksOnlyWhereTheyAreFollowed(t *testing.T) {
 		}
 	}
 	root := filepath.Join(top, "root")
-	for _, outside := range []error{nil, text.ErrNotRegular} {
+	for _, outside := range []error{nil, regular.ErrNotRegular} {
 		follow = outside == nil
 		for path, want := range map[string]error{
-			"real/a": nil, "real/b": os.ErrNotExist, "dir/deep/a": outside, "file": outside, "key": text.ErrNotRegular, "alias/a": text.ErrNotRegular,
+			"real/a": nil, "real/b": os.ErrNotExist, "dir/deep/a": outside, "file": outside, "key": regular.ErrNotRegular, "alias/a": regular.ErrNotRegular,
 		} {
 			expect(root, path, want)
 		}

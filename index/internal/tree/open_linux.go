@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
@@ -41,7 +41,7 @@ func open(path string) (handle, walk.Stat, error) {
 // adopt turns the result of opening path into a handle, if that is a regular file.
 func adopt(path string, fd int, err error) (handle, walk.Stat, error) {
 	if errors.Is(err, unix.ELOOP) {
-		err = text.ErrNotRegular
+		err = regular.ErrNotRegular
 	}
 	if err == nil {
 		var stat unix.Stat_t
@@ -49,7 +49,7 @@ func adopt(path string, fd int, err error) (handle, walk.Stat, error) {
 			return handle(fd), walk.Stat{Size: stat.Size, ModTime: stat.Mtim.Nano(), ChangeTime: stat.Ctim.Nano(), Inode: stat.Ino}, nil
 		}
 		if _ = unix.Close(fd); err == nil {
-			err = text.ErrNotRegular
+			err = regular.ErrNotRegular
 		}
 	}
 	return -1, walk.Stat{}, &fs.PathError{Op: "open", Path: path, Err: err}

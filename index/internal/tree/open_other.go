@@ -6,7 +6,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 )
 
@@ -21,7 +21,7 @@ func openBelow(root, path string) (handle, walk.Stat, error) {
 }
 
 func open(path string) (handle, walk.Stat, error) {
-	file, err := text.Open(path)
+	file, err := regular.Open(path)
 	if err != nil {
 		return handle{}, walk.Stat{}, err
 	}

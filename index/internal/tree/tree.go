@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/codeindex-go/indexer/internal/files/regular"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/internal/format/segment"
@@ -89,11 +90,11 @@ type File struct {
 }
 
 // Open opens the saved, regular file at a root-relative path, and takes its Stat before anything
-// is read. A link anywhere in the path is [text.ErrNotRegular], unless FollowLinks allows it.
+// is read. A link anywhere in the path is [regular.ErrNotRegular], unless FollowLinks allows it.
 func (t *Tree) Open(path string) (File, error) {
 	now := time.Now()
 	file, stat, err := openBelow(t.Root, path)
-	if errors.Is(err, text.ErrNotRegular) && t.FollowLinks {
+	if errors.Is(err, regular.ErrNotRegular) && t.FollowLinks {
 		if target, ok := linkTarget(t.Root, path); ok {
 			file, stat, err = open(target)
 		}

@@ -16,7 +16,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/index/internal/wait"
-	"github.com/codeindex-go/indexer/internal/model/linger"
+	"github.com/codeindex-go/indexer/internal/model/grace"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -229,7 +229,7 @@ func (f *fill) round(ctx context.Context, length time.Duration) (finished bool, 
 
 // commit moves a round's vectors from the journal to sidecars, and publishes them. Files may have been synced and moved since snap.
 func (f *fill) commit(ctx context.Context, snap *snapshot.Snapshot, g gaps, journal *pool.Journal, through bool) (finished bool, err error) {
-	lockCtx, cancel := linger.After(ctx, wait.ForWatcher) // a cancelled fill still tries; if it fails, the journal keeps the vectors
+	lockCtx, cancel := grace.Extend(ctx, wait.ForWatcher) // a cancelled fill still tries; if it fails, the journal keeps the vectors
 	defer cancel()
 	tx, err := f.Root.Begin(lockCtx, pool.UnlessStalled, new(report.Tracker))
 	if err != nil {

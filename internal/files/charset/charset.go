@@ -1,4 +1,4 @@
-package text
+package charset
 
 import (
 	"bytes"
@@ -23,8 +23,21 @@ func IsUTF8(raw []byte) bool { return utf8.Valid(raw) && !hasManyNULs(raw) }
 // hasManyNULs tolerates the odd one in a string literal.
 func hasManyNULs(src []byte) bool { return bytes.Count(src, []byte{0}) > 2+len(src)/1024 }
 
-// toUTF8 decodes raw from the charset that chardet finds.
-func toUTF8(raw []byte) []byte {
+// ToUTF8 decodes raw, for which [IsUTF8] is false, and changes nothing else.
+func ToUTF8(raw []byte) []byte {
+	src, _ := detect(raw).NewDecoder().Bytes(raw) // these decoders give U+FFFD, never an error
+	return src
+}
+
+// EncodingOf returns the encoding in which [Decode] reads raw, for writing it back. It keeps a byte order mark as a character.
+func EncodingOf(raw []byte) encoding.Encoding {
+	if IsUTF8(raw) {
+		return unicode.UTF8
+	}
+	return detect(raw)
+}
+
+func detect(raw []byte) encoding.Encoding {
 	detector := chardet.NewUniversalDetector(consts.AllLangFilter)
 	detector.MinimumThreshold = 0 // one short comment gives little confidence
 	for line := range bytes.Lines(sample(raw)) {
@@ -32,8 +45,7 @@ func toUTF8(raw []byte) []byte {
 			break
 		}
 	}
-	src, _ := encodingOf(detector.GetResult().Encoding).NewDecoder().Bytes(raw) // these decoders give U+FFFD, never an error
-	return src
+	return encodingOf(detector.GetResult().Encoding)
 }
 
 // sample returns the first lines that are not plain ASCII. The detector reads

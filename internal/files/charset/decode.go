@@ -1,6 +1,5 @@
-// Package text turns a file's bytes into the UTF-8 source that is indexed, or
-// says why they are not worth indexing.
-package text
+// Package charset detects the encoding of a file, and converts it to UTF-8 with LF line ends.
+package charset
 
 import "bytes"
 
@@ -10,14 +9,14 @@ const byteOrderMark = "\xef\xbb\xbf"
 // returns raw itself when there is nothing to convert, and never modifies it.
 func Decode(raw []byte) []byte {
 	if !IsUTF8(raw) {
-		raw = toUTF8(raw)
+		raw = ToUTF8(raw)
 	}
-	return normalize(raw)
+	return Normalize(raw)
 }
 
-// normalize drops byte order marks and carriage returns.
-func normalize(src []byte) []byte {
-	for hasPrefix(src, byteOrderMark) {
+// Normalize drops byte order marks and carriage returns.
+func Normalize(src []byte) []byte {
+	for bytes.HasPrefix(src, []byte(byteOrderMark)) {
 		src = src[len(byteOrderMark):]
 	}
 	return withLineFeeds(src)
@@ -41,13 +40,9 @@ func withLineFeeds(src []byte) []byte {
 		if !found {
 			return out
 		}
-		if !hasPrefix(after, "\n") {
+		if len(after) == 0 || after[0] != '\n' {
 			out = append(out, lone)
 		}
 		src = after
 	}
-}
-
-func hasPrefix(b []byte, prefix string) bool {
-	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
 }

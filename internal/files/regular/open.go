@@ -1,4 +1,5 @@
-package text
+// Package regular opens a file only if it is a regular one.
+package regular
 
 import (
 	"errors"

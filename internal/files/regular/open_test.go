@@ -1,6 +1,6 @@
 //go:build linux || darwin
 
-package text_test
+package regular_test
 
 import (
 	"errors"
@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 )
 
 func TestOpenTakesOnlyRegularFiles(t *testing.T) {
@@ -18,12 +18,12 @@ func TestOpenTakesOnlyRegularFiles(t *testing.T) {
 	if err := errors.Join(os.WriteFile("file", []byte("hi"), 0o644), os.Symlink("file", "link"), syscall.Mkfifo("pipe", 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]error{"link": text.ErrNotRegular, "pipe": text.ErrNotRegular, ".": text.ErrNotRegular, "none": fs.ErrNotExist} {
-		if _, err := text.Open(name); !errors.Is(err, want) {
+	for name, want := range map[string]error{"link": regular.ErrNotRegular, "pipe": regular.ErrNotRegular, ".": regular.ErrNotRegular, "none": fs.ErrNotExist} {
+		if _, err := regular.Open(name); !errors.Is(err, want) {
 			t.Errorf("Open(%q): %v, want %v", name, err, want)
 		}
 	}
-	file, err := text.Open("file")
+	file, err := regular.Open("file")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func TestOpenTakesOnlyRegularFiles(t *testing.T) {
 }
 
 func BenchmarkOpen(b *testing.B) {
-	for name, open := range map[string]func(string) (*os.File, error){"text": text.Open, "os": os.Open} {
+	for name, open := range map[string]func(string) (*os.File, error){"regular": regular.Open, "os": os.Open} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				file, err := open("open.go")

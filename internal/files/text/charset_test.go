@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/codeindex-go/indexer/internal/files/charset"
 	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
@@ -65,8 +66,8 @@ func TestDamageMovesNoLineAndDecodesAlwaysAlike(t *testing.T) {
 				raw = append(raw, byte(128+random.IntN(128)), byte(128+random.IntN(128)))
 				raw = append(raw[:len(raw)-random.IntN(2)], '\n')
 			}
-			got := text.Decode(raw)
-			if bytes.Count(got, []byte("\n")) != bytes.Count(raw, []byte("\n")) || !bytes.Equal(got, text.Decode(raw)) {
+			got := charset.Decode(raw)
+			if bytes.Count(got, []byte("\n")) != bytes.Count(raw, []byte("\n")) || !bytes.Equal(got, charset.Decode(raw)) {
 				t.Fatalf("%v: %q became %q", c.charset, raw, got)
 			}
 		}

@@ -67,3 +67,7 @@ func hasAnyPrefix(b []byte, prefixes ...string) bool {
 	}
 	return false
 }
+
+func hasPrefix(b []byte, prefix string) bool {
+	return len(b) >= len(prefix) && string(b[:len(prefix)]) == prefix
+}

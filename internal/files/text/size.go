@@ -21,15 +21,12 @@ const (
 
 const oversizedPrefix = "oversized: "
 
-// IsSource reports whether a file's name gives a programming language, as opposed to data, markup or prose.
-func IsSource(path string) bool { return language.IsCode(path) }
-
 // sizeLimit is the most text that the file may have.
 func sizeLimit(path string, maxSize int64) int64 {
 	switch {
 	case maxSize != DefaultSize:
 		return maxSize
-	case IsSource(path):
+	case language.IsCode(path):
 		return DefaultSourceSize
 	}
 	return defaultFileSize

@@ -1,9 +1,13 @@
+// Package text returns the text to index for a file, or the reason why it is not
+// worth indexing: its size, or content that is binary, minified, a key or a table.
 package text
 
 import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/codeindex-go/indexer/internal/files/charset"
 )
 
 // Reasons for leaving a file out by its content.
@@ -23,14 +27,14 @@ func Source(path string, raw []byte, maxSize int64) (src []byte, skip string) {
 	if skip = SkipBySize(path, int64(len(raw)), maxSize); skip != "" {
 		return nil, skip
 	}
-	src, converted := raw, !IsUTF8(raw)
+	src, converted := raw, !charset.IsUTF8(raw)
 	if converted {
-		src = toUTF8(raw)
+		src = charset.ToUTF8(raw)
 	}
 	if isBinary(src, converted) {
 		return nil, SkipBinary
 	}
-	src = normalize(src)
+	src = charset.Normalize(src)
 	switch {
 	case IsNotebook(path):
 		return notebookSource(src, sizeLimit(path, maxSize))

@@ -9,6 +9,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/codeindex-go/indexer/internal/files/charset"
 	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
@@ -43,7 +44,7 @@ func TestEncodings(t *testing.T) {
 		"NUL in a literal":  {"const separator = '\x00';\n", "const separator = '\x00';\n"},
 		"terminal controls": {"\x1b[1ma\x1b[0m\f\n", "\x1b[1ma\x1b[0m\f\n"},
 	} {
-		if got := text.Decode([]byte(c[0])); string(got) != c[1] {
+		if got := charset.Decode([]byte(c[0])); string(got) != c[1] {
 			t.Errorf("%s: Decode = %q, want %q", name, got, c[1])
 		}
 		if got, skip := text.Source("a.c", []byte(c[0]), mib); string(got) != c[1] || skip != "" {
@@ -54,7 +55,7 @@ func TestEncodings(t *testing.T) {
 
 func TestCleanTextIsNotCopied(t *testing.T) {
 	raw := []byte("// naïve\nint x;\n")
-	if src, _ := text.Source("a.c", raw, mib); &src[0] != &raw[0] || &text.Decode(raw)[0] != &raw[0] {
+	if src, _ := text.Source("a.c", raw, mib); &src[0] != &raw[0] || &charset.Decode(raw)[0] != &raw[0] {
 		t.Error("clean text was copied")
 	}
 }
@@ -171,7 +172,7 @@ func FuzzSource(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		before := bytes.Clone(raw)
-		decoded := text.Decode(raw)
+		decoded := charset.Decode(raw)
 		plain, skip := text.Source("a", raw, mib)
 		cells, _ := text.Source("a.ipynb", raw, mib)
 		for _, src := range [][]byte{decoded, cells} {

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 )
 
 // indexCache keeps the paths of each git index until the file changes.
@@ -33,7 +33,7 @@ type indexVersion struct {
 
 // load returns the tracked paths, in lower case with fold.
 func (c *indexCache) load(path string, hashSize int, fold bool) (*pathSet, error) {
-	file, err := text.Open(realPath(path))
+	file, err := regular.Open(realPath(path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return &pathSet{}, nil // nothing was ever added
 	}
@@ -90,7 +90,7 @@ func readTracked(file *os.File, gitDir string, hashSize int) (*pathSet, error) {
 	if err != nil || index.shared == "" {
 		return index.paths, err
 	}
-	sharedFile, err := text.Open(realPath(filepath.Join(gitDir, index.shared)))
+	sharedFile, err := regular.Open(realPath(filepath.Join(gitDir, index.shared)))
 	if err != nil {
 		return nil, fmt.Errorf("split index: %w", err)
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/regular"
 )
 
 // maxRuleFileSize is git's own limit for an ignore file.
@@ -22,13 +22,13 @@ const (
 // is missing or is no regular file holds no rules. An error means that there may be some.
 func (p *pass) readRuleFile(path string) (content []byte, target string, err error) {
 	target = path
-	file, err := text.Open(path)
-	if errors.Is(err, text.ErrNotRegular) {
+	file, err := regular.Open(path)
+	if errors.Is(err, regular.ErrNotRegular) {
 		for _, hop := range LinkTargets(path) {
 			p.dependOn(hop)
 		}
 		if target, err = filepath.EvalSymlinks(path); err == nil {
-			file, err = text.Open(target)
+			file, err = regular.Open(target)
 		}
 		if err != nil && !errors.Is(err, os.ErrPermission) && !isExhaustion(err) {
 			if target != os.DevNull {

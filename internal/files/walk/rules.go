@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/files/charset"
 )
 
 // A rule is one line of an ignore file.
@@ -76,7 +76,7 @@ func parseRules(content []byte, source string, fold, quote bool) *ruleList {
 	}
 	// Legacy encodings stay as they are, to match names in the same encoding.
 	if bytes.IndexByte(content, 0) >= 0 {
-		content = text.Decode(content)
+		content = charset.Decode(content)
 	}
 	if bytes.IndexByte(content, '\n') < 0 { // git would read CR throughout as one pattern, which nobody means
 		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
