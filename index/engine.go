@@ -67,6 +67,7 @@ func newEngine(options []Option) (_ *engine, err error) {
 		Slots:       build.NewSlots(cmp.Or(e.settings.Workers, runtime.GOMAXPROCS(0))),
 		VectorStore: e.vectorStore, MaxFileSize: e.settings.MaxFileSize,
 	}
+	e.watch.Debounce, e.watch.FullInterval, e.watch.Poll = e.settings.Debounce, e.settings.FullInterval, e.settings.Poll
 	e.calls.init(nil)
 	return e, nil
 }
@@ -114,10 +115,7 @@ func (e *engine) indexOf(path string) *Index {
 		listener := func(progress retrieve.Progress) { e.report(path, progress) }
 		builder.Tracker.Listener, filler.Tracker.Listener = listener, listener
 	}
-	ix := &Index{engine: e, repo: &watch.Repo{Builder: builder, Config: watch.Config{
-		Debounce: e.settings.Debounce, FullInterval: e.settings.FullInterval, Poll: e.settings.Poll,
-		AdmitWatch: e.admitWatch, BeforeEvent: e.beforeEvent,
-	}}}
+	ix := &Index{engine: e, repo: &watch.Repo{Builder: builder, Config: e.watch}}
 	ix.Verbs = retrieve.Over(e.readerOf(ix.itself), e.reranker)
 	ix.calls.init(&e.calls)
 	return ix

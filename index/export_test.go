@@ -1,5 +1,11 @@
 package index
 
+import (
+	"time"
+
+	"github.com/codeindex-go/indexer/internal/settings"
+)
+
 // WithDiskFaults calls before ahead of each step of each write; its error fails that step.
 func WithDiskFaults(before func(step, path string) error) Option {
 	return func(c *config) { c.disk.Before = before }
@@ -7,7 +13,7 @@ func WithDiskFaults(before func(step, path string) error) Option {
 
 // WithWatchFaults calls admit before each directory is watched; its error refuses the watch.
 func WithWatchFaults(admit func(dir string) error) Option {
-	return func(c *config) { c.admitWatch = admit }
+	return func(c *config) { c.watch.AdmitWatch = admit }
 }
 
 // WithSmallStorage makes a tree of a few dozen files take several segments and a base.
@@ -16,7 +22,12 @@ func WithSmallStorage() Option {
 }
 
 // WithEventHook calls before ahead of each file-system event.
-func WithEventHook(before func()) Option { return func(c *config) { c.beforeEvent = before } }
+func WithEventHook(before func()) Option { return func(c *config) { c.watch.BeforeEvent = before } }
 
 // WithoutFsync saves the time that only a loss of power would repay.
 func WithoutFsync() Option { return func(c *config) { c.disk.Volatile = true } }
+
+// WithDebounce sets how long a watcher lets changes settle before it syncs.
+func WithDebounce(d time.Duration) Option {
+	return override(func(s *settings.Settings) { s.Debounce = d })
+}

@@ -6,12 +6,19 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/codeindex-go/indexer/export"
+	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/index/internal/watch"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/git/checkout"
+	"github.com/codeindex-go/indexer/internal/settings"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -110,4 +117,34 @@ func (ix *Index) Export(ctx context.Context, use func(context.Context, export.Ve
 	return ix.calls.run(ctx, func(ctx context.Context) error {
 		return ix.repo.HandleError(ix.engine.reader.Export(ctx, ix.repo, use))
 	})
+}
+
+// FindRoot returns the root that dir belongs to: the nearest directory upward
+// that is the top of a git repository or worktree, or holds .indexer.toml. With
+// neither, it is the nearest indexed one, else dir. It never chooses the home
+// directory or the top of the file system.
+func FindRoot(dir string, options ...Option) (string, error) {
+	e, err := newEngine(options)
+	if err != nil {
+		return "", err
+	}
+	if dir, err = tree.Canonical(dir); err != nil {
+		return "", err
+	}
+	home, _ := os.UserHomeDir()
+	home, _ = filepath.EvalSymlinks(home)
+	tooWide := func(dir string) bool { return dir == home || filepath.Dir(dir) == dir }
+	if tooWide(dir) {
+		return "", fmt.Errorf("%s is too wide to index unasked; change to a repository, or name the directory", dir)
+	}
+	indexed := ""
+	for at := dir; !tooWide(at); at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, settings.RepoFile)); err == nil || checkout.IsTop(at) {
+			return at, nil
+		}
+		if indexed == "" && e.store.DirOf(at).Exists() {
+			indexed = at
+		}
+	}
+	return cmp.Or(indexed, dir), nil
 }

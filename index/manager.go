@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/codeindex-go/indexer/index/internal/store"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
-	"github.com/codeindex-go/indexer/index/internal/store/roots"
 	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/internal/search/repos"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -55,7 +55,7 @@ func (m *Manager) Add(ctx context.Context, dir string) (*Index, error) {
 // collects those whose root was deleted. It returns a warning for each that it
 // cannot identify, and one for all whose disk may not be mounted.
 func (m *Manager) AddStored(ctx context.Context) (warnings []string, err error) {
-	records, err := roots.All(m.engine.home)
+	records, err := m.engine.store.Records()
 	var unmounted []string
 	expired := false
 	for _, record := range records {
@@ -66,13 +66,13 @@ func (m *Manager) AddStored(ctx context.Context) (warnings []string, err error) 
 			warnings = append(warnings, fmt.Sprintf("an index cannot be read, and is left out until `indexer index` runs in its root: %v", record.Err))
 			continue
 		}
-		if presence := record.Presence(); presence == roots.Present {
+		if presence := record.Presence(); presence == store.Present {
 			if _, err = m.adopt(m.engine.indexOf(record.Root)); err != nil {
 				break
 			}
-		} else if record.Expired(m.engine.store.IsPaid) {
+		} else if m.engine.store.Expired(record) {
 			expired = true
-		} else if presence == roots.Unmounted {
+		} else if presence == store.Unmounted {
 			unmounted = append(unmounted, record.Root)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/index/internal/watch"
 	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/settings"
 	"github.com/codeindex-go/indexer/rerank"
@@ -26,9 +27,8 @@ type config struct {
 	overrides   []func(*settings.Settings)
 
 	// Where tests inject faults.
-	disk        atomicfile.Disk
-	admitWatch  func(dir string) error
-	beforeEvent func()
+	disk  atomicfile.Disk
+	watch watch.Config
 	// Tests lower these, to get several segments and a base from a small tree.
 	segmentRows, largestDelta int
 }
@@ -84,11 +84,6 @@ func WithFollowLinks(follow bool) Option {
 
 // WithWorkers sets how many files are indexed at once; 0 is one for each core.
 func WithWorkers(n int) Option { return override(func(s *settings.Settings) { s.Workers = n }) }
-
-// WithDebounce sets how long a watcher lets changes settle before it syncs.
-func WithDebounce(d time.Duration) Option {
-	return override(func(s *settings.Settings) { s.Debounce = d })
-}
 
 // WithFullInterval sets how often a watcher runs a full reindex.
 func WithFullInterval(d time.Duration) Option {

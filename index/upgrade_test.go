@@ -2,12 +2,14 @@ package index_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/export"
 	"github.com/codeindex-go/indexer/index"
 	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -84,4 +86,19 @@ func TestReleasedJournalIsNotPaidForAgain(t *testing.T) {
 	mustSync(t, ix)
 	equal(t, "paid for, and vectors", []int{len(paid.texts), status(t, ix).Vectors}, []int{4, 260})
 	likeFresh(t, ix, index.WithEmbedder(testmodel.Unnamed(t, model)))
+}
+
+func TestExportOfAnOlderChunkersIndexAsksForASync(t *testing.T) {
+	root, home := unpack(t, "testdata/released/format-1-upgrade")
+	ix := open(t, root, index.WithHome(home), index.WithEmbedder(testmodel.Unnamed(t, model)))
+	readGBK := func(_ context.Context, version export.Version) error {
+		_, err := version.Read("gbk.c")
+		return err
+	}
+	if err := ix.Export(t.Context(), readGBK); !errors.Is(err, export.ErrChanged) {
+		t.Fatalf("got %v, want export.ErrChanged", err)
+	}
+	equal(t, "the state, which is not one of damage", status(t, ix).State, retrieve.Ready)
+	mustSync(t, ix)
+	check(t, ix.Export(t.Context(), readGBK))
 }

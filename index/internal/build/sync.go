@@ -25,7 +25,8 @@ import (
 // again if Retry says so, and then Finish.
 type Sync struct {
 	Result
-	NeedsFill bool // after Apply: vectors may be missing
+	Tree      *tree.Tree // after Plan: the one that it walked
+	NeedsFill bool       // after Apply: vectors may be missing
 
 	b       *Builder
 	request Request
@@ -33,7 +34,6 @@ type Sync struct {
 	repair  bool // check every byte of the index, and hash every file
 
 	tx     *store.Tx
-	tree   *tree.Tree
 	before *manifest.Manifest // as it was published
 	model  vectors.Choice
 	diff   Diff
@@ -49,7 +49,7 @@ func (s *Sync) Begin(ctx context.Context) (err error) {
 
 // Plan chooses the model and walks the tree. It reports whether Apply will take longer than a query waits.
 func (s *Sync) Plan(ctx context.Context) (large bool, err error) {
-	if s.tree, err = s.b.Files.Load(); err != nil {
+	if s.Tree, err = s.b.Files.Load(); err != nil {
 		return false, err
 	}
 	s.b.Tracker.Enter(retrieve.Scanning)
@@ -65,7 +65,7 @@ func (s *Sync) Plan(ctx context.Context) (large bool, err error) {
 		return false, err
 	}
 	m := s.tx.Manifest
-	s.diff = Diff{Tree: s.tree, Manifest: m, Rehash: s.repair || m.Recipe != recipeOf(s.tree)}
+	s.diff = Diff{Tree: s.Tree, Manifest: m, Rehash: s.repair || m.Recipe != recipeOf(s.Tree)}
 	if m.Whole() && !s.diff.Rehash {
 		s.diff.Paths = s.request.Paths
 	}
@@ -84,7 +84,7 @@ func recipeOf(t *tree.Tree) manifest.Recipe {
 // Apply reads the files of the plan, and publishes them. Searches see the changes when it returns.
 func (s *Sync) Apply(ctx context.Context) error {
 	err := s.readFiles(ctx)
-	s.Warnings.Add(slices.Concat(s.tree.Warnings, s.tree.Walker.Warnings())...)
+	s.Warnings.Add(slices.Concat(s.Tree.Warnings, s.Tree.Walker.Warnings())...)
 	if err == nil && s.tx.Manifest.Files == 0 {
 		s.Warnings.Add(whyEmpty(s.tx.Manifest))
 	}
@@ -94,9 +94,6 @@ func (s *Sync) Apply(ctx context.Context) error {
 	s.b.Tracker.SetWarnings(s.Warnings)
 	return err
 }
-
-// Tree returns the tree that Plan walked.
-func (s *Sync) Tree() *tree.Tree { return s.tree }
 
 // Suspected returns the files that Plan found may have changed. It has none if all were read regardless.
 func (s *Sync) Suspected() (paths []string) {
@@ -110,9 +107,9 @@ func (s *Sync) Suspected() (paths []string) {
 
 func (s *Sync) readFiles(ctx context.Context) error {
 	m, root := s.tx.Manifest, s.b.Root
-	p := &publisher{tx: s.tx, recipe: recipeOf(s.tree), known: s.plan.Changes}
+	p := &publisher{tx: s.tx, recipe: recipeOf(s.Tree), known: s.plan.Changes}
 	job := Job{
-		Pool: root.Pool, Tree: s.tree, Manifest: m, NewRecipe: m.Recipe != p.recipe, Model: s.model.Static,
+		Pool: root.Pool, Tree: s.Tree, Manifest: m, NewRecipe: m.Recipe != p.recipe, Model: s.model.Static,
 		Slots: s.b.Slots, Suspects: quarantine.Open(root.Dir.Suspects()), Tracker: &s.b.Tracker, Wanted: &s.b.wanted,
 	}
 	if !m.Whole() {

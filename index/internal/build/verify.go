@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/codeindex-go/indexer/chunker"
 	"github.com/codeindex-go/indexer/index/internal/store"
@@ -58,13 +60,14 @@ func (v *verifier) run(ctx context.Context) (err error) {
 		return err
 	}
 	for _, id := range m.Segments {
-		segmentErr, vectorsErr := v.root.Pool.Verify(id, m.Model.ID)
-		for _, err := range []error{segmentErr, vectorsErr, ctx.Err()} {
-			if errors.Is(err, blockfile.ErrNewer) || ctx.Err() != nil {
-				return errors.Join(err, ctx.Err())
-			} else if err != nil {
-				v.damage(err)
-			}
+		damage, err := v.root.Pool.Verify(id, m.Model.ID)
+		if errors.Is(err, blockfile.ErrNewer) || ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		} else if err != nil {
+			v.damage(err)
+		}
+		for _, path := range slices.Sorted(maps.Keys(damage)) {
+			v.damage(damage[path])
 		}
 	}
 	if err := m.VerifyTree(); err != nil || v.repair {

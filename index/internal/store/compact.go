@@ -9,7 +9,6 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/report"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
-	"github.com/codeindex-go/indexer/index/internal/store/roots"
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
@@ -40,17 +39,6 @@ func (tx *Tx) Tidy(ctx context.Context, warnings *report.Warnings) {
 func unlessBlocked(err error) error {
 	if errors.As(err, new(pool.Holder)) {
 		return nil
-	}
-	return err
-}
-
-// Collect deletes the indexes of roots that are gone, and the data that no root uses.
-func (s *Store) Collect(ctx context.Context, c pool.Collection) error {
-	c.Mark, c.Paid = func() (pool.Marks, error) { return roots.Mark(s.Home, s.Pool) }, s.IsPaid
-	goneErr := roots.DeleteGone(ctx, s.Home, s.Pool, s.IsPaid)
-	err := errors.Join(goneErr, s.Pool.Collect(ctx, c))
-	if errors.Is(err, blockfile.ErrNewer) { // of another root, so it must not pass for this one's
-		return errors.New("unused data is kept, as a newer release shares the data directory (" + err.Error() + "); upgrade indexer")
 	}
 	return err
 }
@@ -133,6 +121,6 @@ func (r *Root) dueForCompaction(snap *snapshot.Snapshot) ([]uint64, error) {
 }
 
 func (r *Root) usedByOthers(id uint64) (bool, error) {
-	records, err := roots.All(r.Home)
-	return slices.ContainsFunc(records, func(other roots.Record) bool { return other.Dir != r.Dir && slices.Contains(other.Segments, id) }), err
+	records, err := r.Records()
+	return slices.ContainsFunc(records, func(other Record) bool { return other.Dir != r.Dir && slices.Contains(other.Segments, id) }), err
 }

@@ -37,14 +37,13 @@ func (s *Store) HasOrigin(origin Origin, id, name string) bool {
 	return err == nil && string(noted) == name
 }
 
-// IsStaticID reports whether a model's ID has the form that embed.Load gives.
-func IsStaticID(id string) bool { return len(id) == 16 && strings.Trim(id, "0123456789abcdef") == "" }
+// IsShortHash reports whether id is 16 hex digits, as that of a root is, and that of a model from embed.Load.
+func IsShortHash(id string) bool { return len(id) == 16 && strings.Trim(id, "0123456789abcdef") == "" }
 
 // IsPaid reports whether a model's vectors may have cost money or hours: those of an endpoint, or of a program's own embedder.
 func (s *Store) IsPaid(id string) bool {
-	if !IsStaticID(id) {
+	if !IsShortHash(id) {
 		return id != ""
 	}
-	_, err := os.Stat(s.originFile(Own, id))
-	return err == nil
+	return exists(s.originFile(Own, id))
 }

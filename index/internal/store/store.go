@@ -13,7 +13,6 @@ import (
 
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
-	"github.com/codeindex-go/indexer/index/internal/store/roots"
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
@@ -33,7 +32,7 @@ type Store struct {
 type Root struct {
 	*Store
 	Path string // of the tree
-	Dir  roots.Dir
+	Dir  Dir
 
 	writing chan struct{} // holds a token while a goroutine is the writer
 	damaged atomic.Bool
@@ -45,7 +44,7 @@ type Root struct {
 
 // Root returns the index of a canonical path, which need not exist yet.
 func (s *Store) Root(path string) *Root {
-	return &Root{Store: s, Path: path, Dir: roots.Of(s.Home, path), writing: make(chan struct{}, 1)}
+	return &Root{Store: s, Path: path, Dir: s.DirOf(path), writing: make(chan struct{}, 1)}
 }
 
 // CheckVersion fails if a newer release wrote the index.

@@ -157,7 +157,7 @@ func (tx *Tx) SetModel(model manifest.Model, next string) {
 		return
 	}
 	for _, id := range old.Segments {
-		tx.Root.Pool.TouchVectors(id, old.Model.ID)
+		tx.Root.Pool.TouchSidecar(id, pool.VectorsOf(old.Model.ID))
 	}
 	tx.Manifest, tx.Dirty = old.With(nil), true
 	tx.Manifest.Model, tx.Manifest.NextModel = model, next

@@ -48,16 +48,8 @@ func (t *Tree) Text(path string, size int64, hash merkle.Hash) (src []byte, ok b
 	if src, ok := t.Buffer(path); ok {
 		return src, true
 	}
-	file, err := t.Open(path)
-	if err != nil {
-		return nil, false
-	}
-	defer file.Done()
-	if file.Stat.Size != size {
-		return nil, false
-	}
-	raw, err := file.ReadAll(nil)
-	if err != nil || merkle.Sum(raw) != hash {
+	raw := t.Read(path, size)
+	if raw == nil || int64(len(raw)) != size || merkle.Sum(raw) != hash {
 		return nil, false
 	}
 	const noLimit = 1 << 40 // these bytes passed it when they were indexed
@@ -72,14 +64,12 @@ func (t *Tree) Read(path string, limit int64) []byte {
 		return nil
 	}
 	defer file.Done()
-	if file.Stat.Size > limit {
-		return nil
+	if file.Stat.Size <= limit {
+		if raw, err := file.ReadAll([]byte{}); err == nil {
+			return raw
+		}
 	}
-	raw, err := file.ReadAll([]byte{})
-	if err != nil {
-		return nil
-	}
-	return raw
+	return nil
 }
 
 // File is an open file of a repository.

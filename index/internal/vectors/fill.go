@@ -13,7 +13,6 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/store"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
-	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/index/internal/wait"
 	"github.com/codeindex-go/indexer/internal/model/grace"
@@ -151,11 +150,15 @@ func (f *fill) rounds(ctx context.Context) error {
 	if recorded.Model.ID != "" && recorded.Model.ID != f.model.ID {
 		f.timer.Release() // the old model answers meanwhile
 	}
-	needed, err := f.needed()
+	g, err := findGaps(f.Root, f.model.ID)
 	if err != nil {
 		return err
 	}
-	if !needed {
+	g.Release()
+	f.total = f.done + g.missing
+	if g.missing > 0 {
+		f.advance(0)
+	} else if !g.unseen && g.Model == f.model && f.pendingSwitch(g.Meta, f.model) == g.NextModel {
 		return f.claim(ctx, f.model)
 	}
 	for _, lock := range []string{pool.FillLock, pool.UsesLock(f.model.ID)} {
@@ -177,32 +180,6 @@ func (f *fill) rounds(ctx context.Context) error {
 	}
 }
 
-// withGaps calls use with the latest version, and what it lacks.
-func (f *fill) withGaps(use func(*snapshot.Snapshot, gaps) error) error {
-	snap, err := f.Root.Acquire()
-	if err != nil {
-		return err
-	}
-	defer snap.Release()
-	g, err := findGaps(f.Root.Pool, snap, f.model.ID)
-	if err != nil {
-		return err
-	}
-	return use(snap, g)
-}
-
-func (f *fill) needed() (needed bool, err error) {
-	err = f.withGaps(func(snap *snapshot.Snapshot, g gaps) error {
-		needed = g.missing > 0 || g.unseen || snap.Model != f.model || f.pendingSwitch(snap.Meta, f.model) != snap.NextModel
-		f.total = f.done + g.missing
-		if g.missing > 0 {
-			f.advance(0)
-		}
-		return nil
-	})
-	return needed, err
-}
-
 // round embeds for a while, and publishes what it got.
 func (f *fill) round(ctx context.Context, length time.Duration) (finished bool, err error) {
 	journal := &pool.Journal{}
@@ -212,23 +189,22 @@ func (f *fill) round(ctx context.Context, length time.Duration) (finished bool, 
 		}
 	}
 	defer journal.Close()
-	err = f.withGaps(func(snap *snapshot.Snapshot, g gaps) error {
-		until := time.Now().Add(length)
-		if !f.stopAt.IsZero() && f.stopAt.Before(until) {
-			until = f.stopAt
-		}
-		f.total = f.done + g.missing
-		through, stopped := f.embedGaps(ctx, snap, g, journal, until)
-		if finished, err = f.commit(ctx, snap, g, journal, through); err != nil {
-			return err
-		}
-		return stopped
-	})
-	return finished, err
+	g, err := findGaps(f.Root, f.model.ID)
+	if err != nil {
+		return false, err
+	}
+	defer g.Release()
+	if !f.stopAt.IsZero() {
+		length = min(length, time.Until(f.stopAt))
+	}
+	f.total = f.done + g.missing
+	through, stopped := f.embedGaps(ctx, g, journal, time.Now().Add(length))
+	finished, err = f.commit(ctx, g, journal, through)
+	return finished, cmp.Or(err, stopped)
 }
 
-// commit moves a round's vectors from the journal to sidecars, and publishes them. Files may have been synced and moved since snap.
-func (f *fill) commit(ctx context.Context, snap *snapshot.Snapshot, g gaps, journal *pool.Journal, through bool) (finished bool, err error) {
+// commit moves a round's vectors from the journal to sidecars, and publishes them.
+func (f *fill) commit(ctx context.Context, g gaps, journal *pool.Journal, through bool) (finished bool, err error) {
 	lockCtx, cancel := grace.Extend(ctx, wait.ForWatcher) // a cancelled fill still tries; if it fails, the journal keeps the vectors
 	defer cancel()
 	tx, err := f.Root.Begin(lockCtx, pool.UnlessStalled, new(report.Tracker))
@@ -236,37 +212,40 @@ func (f *fill) commit(ctx context.Context, snap *snapshot.Snapshot, g gaps, jour
 		return false, cmp.Or(ctx.Err(), err)
 	}
 	defer tx.End()
-	writeCtx := context.WithoutCancel(ctx)
-	// What was saved over meanwhile keeps its vectors too, for an undo.
-	if _, err := g.place(writeCtx, f.model.Dimension, journal.Code); err != nil {
-		return false, err
-	}
-	err = f.withGaps(func(latest *snapshot.Snapshot, g gaps) error {
-		if latest.Generation == 0 { // forgotten meanwhile
-			finished = true
-			return nil
-		}
-		tx.Manifest = latest.Manifest
-		placed, err := g.place(writeCtx, f.model.Dimension, journal.Code)
-		if err != nil {
-			return err
-		}
-		finished = placed == g.missing || through && latest.MerkleRoot == snap.MerkleRoot
-		// A few vectors that the server always gets wrong must not hold a model back for ever.
-		complete := finished && f.invalid.count <= max(latest.Fragments/100, 1)
-		if err := f.switchModel(writeCtx, tx, f.model, complete); err != nil {
-			return err
-		}
-		if tx.Dirty || tx.Manifest.Model == f.model && (placed > 0 || g.unseen) { // a new generation makes readers open the new sidecars
-			return tx.Publish(tx.Manifest.With(nil))
-		}
-		return nil
-	})
-	if err == nil {
+	if finished, err = f.publish(context.WithoutCancel(ctx), tx, g, journal, through); err == nil {
 		err = journal.Settle()
 	}
 	if err == nil && finished && tx.Wrote {
 		tx.Tidy(ctx, &f.Warnings)
+	}
+	return finished, err
+}
+
+// publish places the journal's vectors in the version that the round began with, so that
+// an undo finds them, and in the latest, as files may have been synced and moved meanwhile.
+func (f *fill) publish(ctx context.Context, tx *store.Tx, began gaps, journal *pool.Journal, through bool) (finished bool, err error) {
+	if _, err := began.place(ctx, f.model.Dimension, journal.Code); err != nil {
+		return false, err
+	}
+	latest, err := findGaps(f.Root, f.model.ID)
+	if err != nil {
+		return false, err
+	}
+	defer latest.Release()
+	if latest.Generation == 0 { // forgotten meanwhile
+		return true, nil
+	}
+	placed, err := latest.place(ctx, f.model.Dimension, journal.Code)
+	if err != nil {
+		return false, err
+	}
+	finished = placed == latest.missing || through && latest.MerkleRoot == began.MerkleRoot
+	// A few vectors that the server always gets wrong must not hold a model back for ever.
+	complete := finished && f.invalid.count <= max(latest.Fragments/100, 1)
+	tx.Manifest = latest.Manifest
+	err = f.switchModel(ctx, tx, f.model, complete)
+	if err == nil && (tx.Dirty || tx.Manifest.Model == f.model && (placed > 0 || latest.unseen)) {
+		err = tx.Publish(tx.Manifest.With(nil)) // a new generation makes readers open the new sidecars
 	}
 	return finished, err
 }

@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/embed/modelcache"
 	"github.com/codeindex-go/indexer/index/internal/store"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
+	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/index/internal/wait"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
@@ -160,7 +164,7 @@ func (m *Models) CheckLoadable(recorded manifest.Model) error {
 	if m.Cache.Has(name, id) {
 		return nil
 	}
-	if store.IsStaticID(id) {
+	if store.IsShortHash(id) {
 		if filepath.IsAbs(name) || m.Store.HasOrigin(store.Loaded, id, name) {
 			return nil
 		}
@@ -188,4 +192,41 @@ func (m *Models) EmbedQuery(ctx context.Context, meta manifest.Meta, text string
 	}
 	vector, err = model.Query(ctx, text)
 	return vector, word, err
+}
+
+// loadUnlessBlocked is [embed.Load], which gives up if it gets nowhere while another process is suspended in a load.
+func loadUnlessBlocked(ctx context.Context, p *pool.Pool, name string, options embed.Options) (*embed.Static, error) {
+	unlock, err := p.Lock(ctx, pool.ModelLock, pool.NoWait)
+	if err == nil {
+		defer unlock()
+		return embed.Load(ctx, name, options)
+	}
+	var advanced atomic.Bool
+	report := options.Progress
+	options.Progress = func(file string, done, total int64) {
+		if advanced.Store(true); report != nil {
+			report(file, done, total)
+		}
+	}
+	loadCtx, giveUp := context.WithCancelCause(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer giveUp(nil)
+	watching.Go(func() {
+		for since := time.Now(); ; {
+			select {
+			case <-loadCtx.Done():
+				return
+			case <-time.After(wait.ForProcess):
+				if holder := p.Holder(pool.ModelLock, since); !advanced.Swap(false) && holder.Stalled && holder.PID != 0 {
+					giveUp(holder)
+				}
+			}
+		}
+	})
+	model, err := embed.Load(loadCtx, name, options)
+	if holder, blocked := errors.AsType[pool.Holder](context.Cause(loadCtx)); blocked && err != nil {
+		return nil, fmt.Errorf("%w: %s", embed.ErrUnavailable, holder.Error())
+	}
+	return model, err
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/codeindex-go/indexer/index/internal/report"
 	"github.com/codeindex-go/indexer/index/internal/store"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
@@ -13,15 +12,15 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
-// gaps are the live rows of a snapshot that have no vector of some model.
+// gaps are the live rows of a version that have no vector of some model.
 type gaps struct {
-	missing int // rows in all
-	// unseen says that the pool has vectors which the snapshot lacks, such as another root's.
-	unseen bool
+	*snapshot.Snapshot
+	missing int  // rows in all
+	unseen  bool // the pool has vectors which the version lacks, such as another root's
 
-	pool  *pool.Pool
-	model string
-	parts []gap
+	pool    *pool.Pool
+	modelID string
+	parts   []gap
 }
 
 type gap struct {
@@ -29,20 +28,30 @@ type gap struct {
 	rows bitmap.Bitmap
 }
 
-// findGaps looks at the pool as it is now. Keep the snapshot while the result is in use.
-func findGaps(p *pool.Pool, snap *snapshot.Snapshot, model string) (g gaps, err error) {
+// findGaps compares the latest version with the pool as it is now. Unless it fails, release the result.
+func findGaps(root *store.Root, model string) (g gaps, err error) {
+	snap, err := root.Acquire()
+	if err != nil {
+		return g, err
+	}
+	defer func() {
+		if err != nil {
+			snap.Release()
+		}
+	}()
 	defer blockfile.Guard(&err)()
-	g = gaps{pool: p, model: model}
+	g = gaps{Snapshot: snap, pool: root.Pool, modelID: model}
 	for i, scope := range snap.Scopes(nil) {
 		part, answering := snap.Parts[i], snap.Model.ID == model
 		if answering && scope.MissingVectors == 0 {
 			continue
 		}
-		rows, count, err := lacking(p, part.ID, model, scope.Rows)
+		rows, count, err := lacking(g.pool, part.ID, model, scope.Rows)
 		if err != nil {
 			return g, err
 		}
-		if g.unseen = g.unseen || answering && count < scope.MissingVectors; count > 0 {
+		g.unseen = g.unseen || answering && count < scope.MissingVectors
+		if count > 0 {
 			g.parts, g.missing = append(g.parts, gap{part, rows}), g.missing+count
 		}
 	}
@@ -82,7 +91,7 @@ func (g gaps) place(ctx context.Context, dimension int, lookup func(hash uint64)
 			}
 		}
 		if placed > before {
-			if err := g.pool.AddVectors(ctx, part.ID, g.model, dimension, codes); err != nil {
+			if err := g.pool.AddVectors(ctx, part.ID, g.modelID, dimension, codes); err != nil {
 				return before, err
 			}
 		}
@@ -90,41 +99,32 @@ func (g gaps) place(ctx context.Context, dimension int, lookup func(hash uint64)
 	return placed, nil
 }
 
-// reuseAll gives a sync's new segments the vectors that the pool has for their unchanged
+// reuse gives a sync's new segments the vectors that the pool has for their unchanged
 // fragments, and publishes them. It needs no model, so it works in an outage.
-func reuseAll(ctx context.Context, tx *store.Tx, snap *snapshot.Snapshot, oldSegments []uint64, warnings *report.Warnings) error {
-	for _, model := range []string{tx.Manifest.NextModel, tx.Manifest.Model.ID} {
-		if model == "" || !tx.Wrote {
-			continue
-		}
-		placed, err := reuse(ctx, tx.Root.Pool, snap, model, oldSegments)
-		if errors.As(err, new(pool.Holder)) {
-			warnings.Addf(lacksVectors, err)
-			return nil
-		}
-		if err == nil && placed > 0 && model == tx.Manifest.Model.ID {
-			err = tx.Publish(tx.Manifest.With(nil))
-		}
-		if err != nil {
-			return err
-		}
+func reuse(ctx context.Context, tx *store.Tx, model string, oldSegments []uint64) error {
+	if model == "" || !tx.Wrote {
+		return nil
 	}
-	return nil
-}
-
-func reuse(ctx context.Context, p *pool.Pool, snap *snapshot.Snapshot, model string, oldSegments []uint64) (placed int, err error) {
-	g, err := findGaps(p, snap, model)
-	g.parts = slices.DeleteFunc(g.parts, func(part gap) bool { return slices.Contains(oldSegments, part.ID) })
-	if err != nil || len(g.parts) == 0 {
-		return 0, err
-	}
-	finder, err := p.NewFinder(model, snap.Segments)
+	g, err := findGaps(tx.Root, model)
 	if err != nil {
-		return 0, err
+		return err
+	}
+	defer g.Release()
+	g.parts = slices.DeleteFunc(g.parts, func(part gap) bool { return slices.Contains(oldSegments, part.ID) })
+	if len(g.parts) == 0 {
+		return nil
+	}
+	finder, err := g.pool.NewFinder(model, g.Segments)
+	if err != nil {
+		return err
 	}
 	defer finder.Close()
-	return g.place(ctx, finder.Dimension(), func(hash uint64) []byte {
+	placed, err := g.place(ctx, finder.Dimension(), func(hash uint64) []byte {
 		code, _ := finder.Code(nil, hash)
 		return code
 	})
+	if err == nil && placed > 0 && model == tx.Manifest.Model.ID {
+		err = tx.Publish(tx.Manifest.With(nil))
+	}
+	return err
 }

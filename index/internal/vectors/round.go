@@ -5,8 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
@@ -63,9 +68,9 @@ type round struct {
 // embedGaps puts codes for gaps into a journal: from the pool where it has them,
 // else from the embedder. It starts no batch after until, and reports whether it
 // got through them all. Whatever stops it, finished batches are kept.
-func (f *fill) embedGaps(ctx context.Context, snap *snapshot.Snapshot, gaps gaps, journal *pool.Journal, until time.Time) (through bool, err error) {
-	r := &round{fill: f, snap: snapshot.View{Snapshot: snap, Tree: f.Files.Latest()}, journal: journal, underWay: map[uint64]bool{}}
-	if r.finder, err = gaps.pool.NewFinder(gaps.model, snap.Segments); err != nil {
+func (f *fill) embedGaps(ctx context.Context, g gaps, journal *pool.Journal, until time.Time) (through bool, err error) {
+	r := &round{fill: f, snap: snapshot.View{Snapshot: g.Snapshot, Tree: f.Files.Latest()}, journal: journal, underWay: map[uint64]bool{}}
+	if r.finder, err = g.pool.NewFinder(g.modelID, g.Segments); err != nil {
 		return false, err
 	}
 	defer r.finder.Close()
@@ -77,8 +82,8 @@ func (f *fill) embedGaps(ctx context.Context, snap *snapshot.Snapshot, gaps gaps
 	var damage error
 	err = stream(ctx, f.embedder, f.Workers, func(yield func(string) bool) {
 		defer blockfile.Guard(&damage)()
-		for _, part := range gaps.parts {
-			if !r.draw(part, yield) {
+		for _, part := range g.parts {
+			if !r.yieldTexts(part, yield) {
 				return
 			}
 		}
@@ -95,8 +100,8 @@ func (f *fill) embedGaps(ctx context.Context, snap *snapshot.Snapshot, gaps gaps
 	return through && err == nil, errors.Join(err, damage)
 }
 
-// draw yields the texts of a part that nobody has a vector for. It returns false once the round is over.
-func (r *round) draw(part gap, yield func(string) bool) (more bool) {
+// yieldTexts yields the texts of a part that nobody has a vector for. It returns false once the round is over.
+func (r *round) yieldTexts(part gap, yield func(string) bool) (more bool) {
 	more = true
 	visited := bitmap.New(part.Segment.Entries())
 	r.snap.EachHolder(part.ID, func(id, entry int) {
@@ -183,4 +188,62 @@ func (r *round) keep(answers []embed.Answer) error {
 	r.advance(len(answers))
 	r.diskErr = cmp.Or(r.diskErr, r.journal.Add(byHash))
 	return r.diskErr
+}
+
+// batchSize is how many fragments go to a plain embedder at once.
+const batchSize = 256
+
+// stream embeds texts as [embed.Remote.Stream] does, with any embedder. Calls of keep may overlap.
+func stream(ctx context.Context, embedder embed.Embedder, workers int, texts iter.Seq[string], keep func([]embed.Answer) error) error {
+	if remote, ok := embedder.(*embed.Remote); ok {
+		return remote.Stream(ctx, texts, keep)
+	}
+	var batches errgroup.Group // a failure cancels no other batch, which may be paid for
+	batches.SetLimit(workers)
+	var failed atomic.Bool
+	var batch []string
+	drawn := 0
+	send := func() {
+		batch, first := slices.Clone(batch), drawn-len(batch)
+		batches.Go(func() error {
+			if len(batch) == 0 || failed.Load() {
+				return nil
+			}
+			answers, err := answersOf(ctx, embedder, batch, first)
+			if err == nil {
+				err = keep(answers)
+			}
+			if err != nil {
+				failed.Store(true)
+			}
+			return err
+		})
+	}
+	for text := range texts {
+		if batch, drawn = append(batch, text), drawn+1; len(batch) == batchSize {
+			send()
+			batch = batch[:0]
+		}
+		if failed.Load() {
+			break
+		}
+	}
+	send()
+	return batches.Wait()
+}
+
+func answersOf(ctx context.Context, embedder embed.Embedder, texts []string, first int) ([]embed.Answer, error) {
+	vectors, err := embedder.Documents(ctx, texts)
+	if err != nil {
+		return nil, err
+	}
+	model := embedder.Info()
+	if len(vectors) != len(texts) || slices.ContainsFunc(vectors, func(v []float32) bool { return len(v) != model.Dimension }) {
+		return nil, fmt.Errorf("%s did not return one vector of %d dimensions for each text", model.Name, model.Dimension)
+	}
+	answers := make([]embed.Answer, len(vectors))
+	for i, vector := range vectors {
+		answers[i] = embed.Answer{Index: first + i, Vector: vector}
+	}
+	return answers, nil
 }

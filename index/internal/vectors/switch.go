@@ -2,6 +2,7 @@ package vectors
 
 import (
 	"context"
+	"errors"
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/report"
@@ -55,16 +56,21 @@ func (f *Filler) Choose(ctx context.Context, tx *store.Tx, tracker *report.Track
 
 // AfterFiles ends a sync's share of the work on vectors, and reports whether a [Filler.Fill] should follow.
 func (c Choice) AfterFiles(ctx context.Context, tx *store.Tx, oldSegments []uint64, warnings *report.Warnings) (needsFill bool, err error) {
-	snap, err := tx.Root.Acquire()
-	if err != nil {
-		return false, err
+	if id := tx.Manifest.Model.ID; c.Cost == Free && id == c.Static.Info().ID { // the files were embedded as they were read
+		g, err := findGaps(tx.Root, id)
+		if err == nil {
+			g.Release()
+		}
+		return g.missing > 0 || g.unseen, err
 	}
-	defer snap.Release()
-	if c.Cost == Free && tx.Manifest.Model.ID == c.Static.Info().ID { // the files were embedded as they were read
-		gaps, err := findGaps(tx.Root.Pool, snap, tx.Manifest.Model.ID)
-		return gaps.missing > 0 || gaps.unseen, err
+	if err = reuse(ctx, tx, tx.Manifest.NextModel, oldSegments); err == nil {
+		err = reuse(ctx, tx, tx.Manifest.Model.ID, oldSegments)
 	}
-	return c.Cost != NoModel, reuseAll(ctx, tx, snap, oldSegments, warnings)
+	if errors.As(err, new(pool.Holder)) {
+		warnings.Addf(lacksVectors, err)
+		err = nil
+	}
+	return c.Cost != NoModel, err
 }
 
 // modelOf describes an embedder, under the ID that the index already has for it, if any.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
@@ -29,7 +30,8 @@ const (
 // dirtySet is the paths that a watcher has yet to sync. Marks are numbered, so
 // that a query can wait for just those that came before it.
 type dirtySet struct {
-	wake chan struct{}
+	wake      chan struct{}
+	treeFiles atomic.Int64
 
 	mu          sync.Mutex
 	paths       map[string]bool
@@ -38,7 +40,6 @@ type dirtySet struct {
 	taken       []string  // by the sync in progress
 	hot         events.Hot
 	held        map[string]time.Time // hot files that have changed, and when each is due
-	treeFiles   int
 
 	workload  workload
 	holder    *pool.Holder  // another process that the sync has long been waiting for
@@ -61,7 +62,7 @@ func (d *dirtySet) mark(path string) {
 	}
 	if next := d.hot.Next(path); next.After(time.Now()) {
 		d.held[path] = next
-		d.signal()
+		signal(d.wake)
 		return
 	}
 	d.add(path)
@@ -104,11 +105,12 @@ func (d *dirtySet) noteSynced(root string, paths []string) {
 
 func (d *dirtySet) add(path string) {
 	d.marked++
-	if d.last = time.Now(); len(d.paths) == 0 {
+	d.last = time.Now()
+	if len(d.paths) == 0 {
 		d.first = d.last
-		d.signal()
+		signal(d.wake)
 	}
-	if len(d.paths) >= mostPaths && d.treeFiles > wait.LargeTree {
+	if len(d.paths) >= mostPaths && d.treeFiles.Load() > wait.LargeTree {
 		d.workload = flooded
 		d.notify()
 	}
@@ -119,9 +121,10 @@ func (d *dirtySet) add(path string) {
 	}
 }
 
-func (d *dirtySet) signal() {
+// signal wakes the goroutine that waits on a channel with room for one.
+func signal(wake chan struct{}) {
 	select {
-	case d.wake <- struct{}{}:
+	case wake <- struct{}{}:
 	default:
 	}
 }
@@ -133,9 +136,7 @@ const longestDebounce = time.Second
 func (d *dirtySet) due(debounce time.Duration) (at time.Time, ok bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.held) > 0 {
-		d.release(time.Now().After)
-	}
+	d.release(time.Now().After)
 	if len(d.paths) == 0 {
 		for _, due := range d.held {
 			if !ok || due.Before(at) {
@@ -190,12 +191,6 @@ func (d *dirtySet) setLarge(isLarge bool) {
 	}
 }
 
-func (d *dirtySet) setTreeSize(files int) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.treeFiles = files
-}
-
 // setHolder takes nil for none.
 func (d *dirtySet) setHolder(holder *pool.Holder) {
 	d.mu.Lock()
@@ -231,7 +226,7 @@ func (d *dirtySet) await(ctx context.Context, giveUp func(workload, *pool.Holder
 	target := d.marked
 	if len(d.paths) > 0 {
 		d.awaited = true
-		d.signal()
+		signal(d.wake)
 	}
 	for d.settled < target {
 		progress, load, holder := d.progress, d.workload, d.holder

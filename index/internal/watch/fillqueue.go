@@ -26,10 +26,7 @@ func (q *fillQueue) start(filler *vectors.Filler) {
 	if q.timer == nil {
 		q.timer = filler.NewTimer()
 	}
-	select {
-	case q.wake <- struct{}{}:
-	default:
-	}
+	signal(q.wake)
 }
 
 func (q *fillQueue) state() (timer *wait.Fill, failing bool) {

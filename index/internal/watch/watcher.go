@@ -240,7 +240,7 @@ func (w *watcher) sync() {
 	if !published {
 		w.dirty.settle(b.upTo, err)
 	}
-	w.dirty.setTreeSize(s.Files)
+	w.dirty.treeFiles.Store(int64(s.Files))
 	w.schedule(b.Full, time.Since(b.start), err)
 	w.logSync(b.Full, s.Result, err)
 	rebuilt := s.Added == s.Files && s.Removed == 0 // the index was lost, which raises no event
@@ -271,7 +271,7 @@ func (w *watcher) afterPublish(s *build.Sync, b batch) {
 	if s.NeedsFill {
 		w.fills.start(w.Vectors)
 	}
-	ruleFiles := s.Tree().RuleFiles()
+	ruleFiles := s.Tree.RuleFiles()
 	if w.ruleFiles.Follow(ruleFiles, b.start) {
 		w.dirty.markRules()
 	}

@@ -46,7 +46,6 @@ type File struct {
 	pending  atomic.Int64    // blocks not yet checked
 	version  uint32
 	mapping  mmap.MMap
-	info     os.FileInfo
 }
 
 // Open maps the file at path and checks its header.
@@ -72,7 +71,7 @@ func Open(path string, format Format) (*File, error) {
 		_ = mapping.Unmap()
 		return nil, err
 	}
-	f.mapping, f.info = mapping, info
+	f.mapping = mapping
 	mapped.add(f)
 	return f, nil
 }
@@ -193,16 +192,6 @@ func (f *File) Verify() (err error) {
 		f.check(block)
 	}
 	return nil
-}
-
-// Replaced reports whether the path that f was opened from now names another
-// file, or none, or has changed size.
-func (f *File) Replaced() bool {
-	if f.info == nil {
-		return false
-	}
-	now, err := os.Stat(f.name)
-	return err != nil || !os.SameFile(f.info, now) || now.Size() != f.info.Size()
 }
 
 // Close unmaps the file. No slice of it may be used afterwards.

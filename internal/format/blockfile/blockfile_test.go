@@ -122,9 +122,6 @@ func TestFileShrinkingUnderItsMappingIsAnError(t *testing.T) {
 	if err := read(f, 0, 150000, 10); !errors.Is(err, blockfile.ErrFault) {
 		t.Errorf("got %v, want a fault", err)
 	}
-	if !f.Replaced() {
-		t.Error("Replaced = false")
-	}
 }
 
 func FuzzFromBytes(f *testing.F) {

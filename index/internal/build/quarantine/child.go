@@ -22,9 +22,9 @@ import (
 // childArgument, as its only one, makes any program that links this package a child.
 const childArgument = "--indexer-parser-child"
 
-// patience is well above the chunker's own time-out, which a grammar that loops never sees.
+// childTimeout is well above the chunker's own time-out, which a grammar that loops never sees.
 // Like that, it is for each 4 MiB begun.
-var patience = 30 * time.Second
+var childTimeout = 30 * time.Second
 
 // greeting shows that the child is a program like this one, before it is sent any source.
 var greeting = fmt.Sprintf("indexer parser %d\n", chunker.Version)
@@ -89,7 +89,7 @@ func startChild(ctx context.Context) (*child, error) {
 	}
 	lines := bufio.NewReader(out)
 	c.requests, c.replies = gob.NewEncoder(in), gob.NewDecoder(lines)
-	err = c.await(ctx, patience, func() (err error) {
+	err = c.await(ctx, childTimeout, func() (err error) {
 		for line := ""; err == nil && !strings.HasSuffix(line, greeting); { // the host's packages may print first
 			line, err = lines.ReadString('\n')
 		}
@@ -108,7 +108,7 @@ func isLibrary(s debug.BuildSetting) bool {
 
 func (c *child) cut(ctx context.Context, language string, src []byte) (chunker.File, error) {
 	var r reply
-	err := c.await(ctx, patience*time.Duration(1+len(src)>>22), func() error {
+	err := c.await(ctx, childTimeout*time.Duration(1+len(src)>>22), func() error {
 		if err := c.requests.Encode(request{language, src}); err != nil {
 			return err
 		}

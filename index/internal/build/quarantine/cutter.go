@@ -25,16 +25,16 @@ func (r *Record) NewCutter() *Cutter { return &Cutter{record: r, chunker: chunke
 // Close frees the parser and ends the child.
 func (c *Cutter) Close() {
 	c.chunker.Close()
-	c.dismiss()
+	c.endChild()
 }
 
 // Cut is [chunker.Chunker.Chunk]. The warning says why a file lost its grammar
 // for a cause other than the chunker's own limits. It fails only if ctx ends.
 func (c *Cutter) Cut(ctx context.Context, path, language string, src []byte) (file chunker.File, warning string, err error) {
 	if marks := marksOf(path, src); c.record.suspects(marks, language) {
-		file, err = c.cutApart(ctx, language, src)
+		file, err = c.cutInChild(ctx, language, src)
 		if errors.Is(err, errCrashed) {
-			file, err = c.cutApart(ctx, language, src) // the first may have been killed from outside
+			file, err = c.cutInChild(ctx, language, src) // the first may have been killed from outside
 		}
 		if ctx.Err() != nil {
 			return file, "", ctx.Err()
@@ -76,19 +76,19 @@ func (c *Cutter) cutHere(language string, src []byte) (file chunker.File, err er
 	return chunk(c.chunker, language, src), nil
 }
 
-func (c *Cutter) cutApart(ctx context.Context, language string, src []byte) (file chunker.File, err error) {
+func (c *Cutter) cutInChild(ctx context.Context, language string, src []byte) (file chunker.File, err error) {
 	if c.child == nil {
 		if c.child, err = startChild(ctx); err != nil {
 			return file, fmt.Errorf("it may have ended an earlier sync, and no child process can try it: %w", err)
 		}
 	}
 	if file, err = c.child.cut(ctx, language, src); err != nil {
-		c.dismiss()
+		c.endChild()
 	}
 	return file, err
 }
 
-func (c *Cutter) dismiss() {
+func (c *Cutter) endChild() {
 	if c.child != nil {
 		c.child.end()
 		c.child = nil

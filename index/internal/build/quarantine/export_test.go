@@ -29,7 +29,7 @@ var _ = func() bool {
 }()
 
 func SetPatience(t *testing.T, d time.Duration) {
-	before := patience
-	patience = d
-	t.Cleanup(func() { patience = before })
+	before := childTimeout
+	childTimeout = d
+	t.Cleanup(func() { childTimeout = before })
 }

@@ -25,7 +25,7 @@ type File struct {
 
 	segment           *segment.Segment
 	entry, first, end int
-	role              filekind.Kind
+	kind              filekind.Kind
 	holding, defining []int
 	ref               *scan.FileRef
 }
@@ -109,7 +109,7 @@ func Holders(snapshots []snapshot.View, f *filter.Filter, name string, defined b
 				for _, id := range ids {
 					if f.Admits(snap.Path(id), snap.Language(id)) && !slices.Contains(components, id) {
 						file := newFile(snap, id, part.Segment, entry)
-						file.role, file.holding, file.defining = filekind.Of(snap.Path(id)), rows, defining[entry]
+						file.kind, file.holding, file.defining = filekind.Of(snap.Path(id)), rows, defining[entry]
 						files = append(files, file)
 					}
 				}
@@ -117,7 +117,7 @@ func Holders(snapshots []snapshot.View, f *filter.Filter, name string, defined b
 		}
 	}
 	slices.SortFunc(files, func(a, b *File) int {
-		return cmp.Or(cmp.Compare(a.role, b.role), cmp.Compare(a.Snapshot.Root, b.Snapshot.Root), cmp.Compare(a.Snapshot.Path(a.ID), b.Snapshot.Path(b.ID)))
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.Snapshot.Root, b.Snapshot.Root), cmp.Compare(a.Snapshot.Path(a.ID), b.Snapshot.Path(b.ID)))
 	})
 	return files
 }

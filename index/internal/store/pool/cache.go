@@ -10,7 +10,7 @@ import (
 type Ref[T io.Closer] struct {
 	Value T
 
-	cache *cache[T]
+	cache *cache
 	path  string
 	info  os.FileInfo
 	users int
@@ -41,27 +41,28 @@ func (r *Ref[T]) Get() (value T) {
 	return r.Value
 }
 
-type cache[T io.Closer] struct {
+// cache holds a *Ref for each open path.
+type cache struct {
 	mu   sync.Mutex
-	open map[string]*Ref[T]
+	open map[string]any
 }
 
 // acquire shares an open file only while path still names it.
-func (c *cache[T]) acquire(path string, open func(string) (T, error)) (*Ref[T], error) {
+func acquire[T io.Closer](c *cache, path string, open func(string) (T, error)) (*Ref[T], error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	ref := c.open[path]
+	ref, _ := c.open[path].(*Ref[T])
 	if ref == nil || !os.SameFile(ref.info, info) || ref.info.Size() != info.Size() {
 		value, err := open(path)
 		if err != nil {
 			return nil, err
 		}
 		if c.open == nil {
-			c.open = map[string]*Ref[T]{}
+			c.open = map[string]any{}
 		}
 		ref = &Ref[T]{Value: value, cache: c, path: path, info: info}
 		c.open[path] = ref

@@ -4,12 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"iter"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
+	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 )
@@ -20,8 +26,8 @@ const Grace = 7 * 24 * time.Hour
 // Every save leaves a small unused segment behind, and every sync looks into
 // all of them, so they are merged once there are too many.
 const (
-	smallSegment   = 2 << 20
-	mostSmallSpare = 12
+	smallSegment    = 2 << 20
+	mostSmallUnused = 12
 )
 
 // PaidGrace is how long vectors that cost money or hours stay, whatever the limit,
@@ -46,15 +52,13 @@ type Collection struct {
 	Forget     bool     // keep no journal
 }
 
-// Collect deletes what no root uses, beyond the limit or the days of grace. It
+// Collect deletes what no root uses, beyond the limit or its [Grace]. It
 // waits for nobody: the error is a [Holder] if one keeps it from its work.
 func (p *Pool) Collect(ctx context.Context, c Collection) error {
 	var repackErr error
 	if c.Limit > 0 {
 		// On a full disk, deleting matters all the more. A file that is missing was taken by another collection.
-		if repackErr = p.repack(ctx, c); errors.Is(repackErr, fs.ErrNotExist) {
-			repackErr = nil
-		}
+		repackErr = unlessMissing(p.repack(ctx, c))
 	}
 	journalAge := PaidGrace
 	if c.Forget {
@@ -95,7 +99,7 @@ func (p *Pool) repack(ctx context.Context, c Collection) error {
 			inputs = append(inputs, id)
 		}
 	}
-	if !due && len(inputs) <= mostSmallSpare {
+	if !due && len(inputs) <= mostSmallUnused {
 		return nil
 	}
 	inUse := &Finder{}
@@ -138,31 +142,31 @@ func (p *Pool) uniqueEntries(id uint64, inUse *Finder, seen map[segment.Key]bool
 	return entries, nil
 }
 
-// spare is unused data: a whole segment, or one model's vectors for a segment in use.
-type spare struct {
+// unused is data that no root needs: a whole segment, or one model's vectors for a segment in use.
+type unused struct {
 	id       uint64
-	model    string // empty for a whole segment
+	sidecar  Sidecar // zero for a whole segment
 	size     int64
 	lastUsed time.Time
 }
 
-func (p *Pool) spares(list map[uint64]Stored, marks Marks, paid func(model string) bool) (spares []spare) {
+func (p *Pool) findUnused(list map[uint64]Stored, marks Marks, paid func(model string) bool) (found []unused) {
 	for id, stored := range list {
 		if !marks.has(id) {
-			spares = append(spares, spare{id, "", stored.totalSize(), stored.LastUsed})
+			found = append(found, unused{id, Sidecar{}, stored.totalSize(), stored.LastUsed})
 			continue
 		}
-		for model, size := range stored.Sidecars {
-			if slices.Contains(marks[id], model) {
+		for sidecar, size := range stored.Sidecars {
+			if sidecar.Kind != vectorsKind || slices.Contains(marks[id], sidecar.Name) {
 				continue
 			}
-			if info, err := os.Stat(p.vectorsPath(id, model)); err == nil && (!paid(model) || time.Since(info.ModTime()) > PaidGrace) {
-				spares = append(spares, spare{id, model, size, info.ModTime()})
+			if info, err := os.Stat(p.sidecarPath(id, sidecar)); err == nil && (!paid(sidecar.Name) || time.Since(info.ModTime()) > PaidGrace) {
+				found = append(found, unused{id, sidecar, size, info.ModTime()})
 			}
 		}
 	}
-	slices.SortFunc(spares, func(a, b spare) int { return cmp.Or(b.lastUsed.Compare(a.lastUsed), cmp.Compare(a.size, b.size)) })
-	return spares
+	slices.SortFunc(found, func(a, b unused) int { return cmp.Or(b.lastUsed.Compare(a.lastUsed), cmp.Compare(a.size, b.size)) })
+	return found
 }
 
 func (p *Pool) sweep(ctx context.Context, c Collection) error {
@@ -178,23 +182,116 @@ func (p *Pool) sweep(ctx context.Context, c Collection) error {
 	}
 	var segments []uint64
 	room := c.Limit
-	for _, s := range p.spares(list, marks, c.Paid) {
+	for _, s := range p.findUnused(list, marks, c.Paid) {
 		switch {
 		case s.size < room && time.Since(s.lastUsed) < Grace:
 			room -= s.size
-		case s.model == "":
+		case s.sidecar == Sidecar{}:
 			segments = append(segments, s.id)
 		default:
-			failures = append(failures, remove(p.vectorsPath(s.id, s.model)))
+			failures = append(failures, remove(p.sidecarPath(s.id, s.sidecar)))
 		}
 	}
 	return errors.Join(append(failures, p.deleteUnused(segments, list, c.Mark))...)
 }
 
-func (p *Pool) delete(id uint64, models iter.Seq[string]) error {
+func (p *Pool) delete(id uint64, sidecars iter.Seq[Sidecar]) error {
 	failures := []error{remove(p.segmentPath(id))}
-	for model := range models {
-		failures = append(failures, remove(p.vectorsPath(id, model)))
+	for sidecar := range sidecars {
+		failures = append(failures, remove(p.sidecarPath(id, sidecar)))
 	}
 	return errors.Join(failures...)
+}
+
+// asideSuffix ends the name of a segment that collection is about to delete.
+const asideSuffix = ".aside"
+
+// deleteUnused deletes those of the segments that no writer has pinned and that mark still finds unused.
+func (p *Pool) deleteUnused(ids []uint64, list map[uint64]Stored, mark func() (Marks, error)) error {
+	const mostLocks = 128 // each holds a descriptor
+	var failures []error
+	for batch := range slices.Chunk(ids, mostLocks) {
+		failures = append(failures, p.deleteBatch(batch, list, mark))
+	}
+	return errors.Join(failures...)
+}
+
+func (p *Pool) deleteBatch(ids []uint64, list map[uint64]Stored, mark func() (Marks, error)) error {
+	var locked []uint64
+	for _, id := range ids {
+		lock, err := p.tryLock(pinName(id), (*flock.Flock).TryLock)
+		if err != nil {
+			return err
+		}
+		if lock != nil {
+			defer deleteLock(lock)
+			locked = append(locked, id)
+		}
+	}
+	if len(locked) == 0 {
+		return nil
+	}
+	marks, err := mark() // a writer may have come and gone
+	if err != nil {
+		return err
+	}
+	locked = slices.DeleteFunc(locked, marks.has)
+	// A writer of the first release takes no pin, and may start at any moment. So
+	// the segments are put out of its sight, and come back if mark then meets one.
+	var failures []error
+	for _, id := range locked {
+		failures = append(failures, rename(p.segmentPath(id), p.segmentPath(id)+asideSuffix))
+	}
+	marks, err = mark()
+	for _, id := range locked {
+		if aside := p.segmentPath(id) + asideSuffix; err != nil || marks.has(id) {
+			failures = append(failures, rename(aside, p.segmentPath(id)))
+		} else {
+			failures = append(failures, remove(aside), p.delete(id, maps.Keys(list[id].Sidecars)))
+		}
+	}
+	return errors.Join(append(failures, err)...)
+}
+
+func rename(from, to string) error { return unlessMissing(os.Rename(from, to)) }
+
+// sweepLeftovers deletes what killed processes were writing, and puts back what they had set aside.
+func (p *Pool) sweepLeftovers(mark func() (Marks, error)) error {
+	entries, err := os.ReadDir(p.dir())
+	failures := []error{err}
+	var dead []string
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(p.dir(), entry.Name())
+		owner, _, _ := strings.Cut(name, ".")
+		id, _ := strconv.ParseUint(owner, 16, 64)
+		switch filepath.Ext(name) {
+		case asideSuffix:
+			if lock, _ := p.tryLock(pinName(id), (*flock.Flock).TryLock); lock != nil {
+				failures = append(failures, rename(path, p.segmentPath(id)))
+				deleteLock(lock)
+			}
+		case atomicfile.TempSuffix:
+			model, _, isJournal := strings.Cut(name, journalSuffix)
+			isSidecar := strings.Contains(name, "."+vectorsKind+".")
+			beingWritten := p.Shared(pinName(id)) || isJournal && p.Locked(journalLock+model) || isSidecar && p.Locked(vectorsLock)
+			if !beingWritten {
+				dead = append(dead, path)
+			}
+		}
+	}
+	if len(dead) > 0 {
+		if _, err := mark(); err != nil { // they may be a writer's that takes no pins
+			return err
+		}
+	}
+	for _, path := range dead {
+		failures = append(failures, remove(path))
+	}
+	names, err := p.LockNames()
+	for _, name := range names {
+		if strings.HasPrefix(name, pinPrefix) {
+			p.DeleteLock(name)
+		}
+	}
+	return errors.Join(append(failures, err)...)
 }

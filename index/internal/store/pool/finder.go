@@ -65,7 +65,7 @@ func (p *Pool) NewFinder(model string, preferred []uint64) (*Finder, error) {
 			_, sound, _ := p.Purge(id, model)
 			return sound
 		})
-		if _, ok := list[id].Sidecars[model]; ok {
+		if _, ok := list[id].Sidecars[VectorsOf(model)]; ok {
 			s.vectors, _ = p.Vectors(id, model)
 			s.twins = sync.OnceValue(s.findTwins)
 		}

@@ -2,7 +2,6 @@ package pool
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -101,7 +100,8 @@ func (p *Pool) tryLock(name string, try attempt) (*flock.Flock, error) {
 				return lock, nil
 			}
 		}
-		if _ = lock.Close(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		_ = lock.Close()
+		if unlessMissing(err) != nil {
 			return nil, err
 		}
 	}
@@ -129,13 +129,10 @@ func (p *Pool) LockNames() ([]string, error) {
 	for i, entry := range entries {
 		names[i] = entry.Name()
 	}
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	return names, err
+	return names, unlessMissing(err)
 }
 
-// refuses tries a lock for a moment, and makes no file.
+// refuses reports whether a lock cannot be had. It holds it for a moment at most, and makes no file.
 func (p *Pool) refuses(name string, try attempt) bool {
 	lock := flock.New(p.lockPath(name), flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = lock.Close() }()

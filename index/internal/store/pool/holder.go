@@ -57,7 +57,7 @@ func (p *Pool) Holder(name string, since time.Time) Holder {
 		h.PID, _ = strconv.Atoi(lines[1])
 		h.Command, lastSign = lines[2], info.ModTime()
 	}
-	// After the machine has slept, the holder needs a beat to show that it runs.
+	// After the machine has slept, a running holder needs one heartbeat to show it.
 	h.Stalled = !h.IsSelf() && h.Waited > heartbeat && time.Since(lastSign) > stalledAfter
 	return h
 }
@@ -79,8 +79,7 @@ func (p *Pool) announce(name string) (withdraw func()) {
 			case <-ctx.Done():
 				return
 			case <-time.After(heartbeat):
-				now := time.Now()
-				_ = os.Chtimes(path, now, now)
+				touch(path)
 			}
 		}
 	})

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
@@ -52,7 +52,7 @@ func journalError(err error) error {
 
 func (j *Journal) load(codeSize int) (err error) {
 	data, err := os.ReadFile(j.path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if unlessMissing(err) != nil {
 		return err
 	}
 	size := 8 + codeSize + 4
@@ -89,7 +89,7 @@ func (j *Journal) Code(hash uint64) []byte {
 	return j.codes[hash]
 }
 
-// Hold adds a code that is safe elsewhere.
+// Hold adds a code in memory only, as the pool already has it.
 func (j *Journal) Hold(hash uint64, code []byte) {
 	if j.codes == nil {
 		j.codes = map[uint64][]byte{}
@@ -129,10 +129,10 @@ func (j *Journal) Settle() error {
 	if err := j.pool.Disk.Write(j.path, bytes.NewReader(records)); err != nil {
 		return err
 	}
-	return os.Chtimes(j.path, j.modified, j.modified) // their days of grace go on
+	return os.Chtimes(j.path, j.modified, j.modified) // so that their PaidGrace does not start over
 }
 
-// Close gives the turn to others.
+// Close lets others open the journal.
 func (j *Journal) Close() {
 	if j.file != nil {
 		_ = j.file.Close()
@@ -147,10 +147,10 @@ func (p *Pool) sweepJournals(age time.Duration) error {
 	entries, err := os.ReadDir(p.dir())
 	failures := []error{err}
 	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != journalSuffix {
+		model, isJournal := strings.CutSuffix(entry.Name(), journalSuffix)
+		if !isJournal {
 			continue
 		}
-		model := entry.Name()[:len(entry.Name())-len(journalSuffix)]
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) >= age && !p.Locked(journalLock+model) {
 			failures = append(failures, remove(filepath.Join(p.dir(), entry.Name())))
 		}

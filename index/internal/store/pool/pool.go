@@ -1,9 +1,10 @@
-// Package pool keeps the segments and vector sidecars that all roots share.
+// Package pool keeps the segments and sidecars that all roots share.
 package pool
 
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,10 +18,26 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
 
-const (
-	segmentSuffix = ".seg"
-	vectorsSuffix = ".vec"
-)
+const segmentSuffix = ".seg"
+
+// Sidecar names a file of data that is derived from one segment: ID.NAME.KIND. It is deleted
+// with its segment, whatever its kind. A new kind needs a checker, a place in [sidecarsInUse], and
+// code in [Writer] that writes it, also when segments are merged.
+type Sidecar struct{ Kind, Name string }
+
+// vectorsKind is the kind of sidecar that is named by a model's ID.
+const vectorsKind = "vec"
+
+// checkers verify every byte of a sidecar, by kind.
+var checkers = map[string]func(path string) error{
+	vectorsKind: func(path string) error { return verifyFile(path, vectorfile.Open) },
+}
+
+// VectorsOf names a model's sidecar.
+func VectorsOf(model string) Sidecar { return Sidecar{vectorsKind, model} }
+
+// sidecarsInUse returns those that a root with a model reads.
+func sidecarsInUse(model string) []Sidecar { return []Sidecar{VectorsOf(model)} }
 
 // Place is where an entry lies.
 type Place struct {
@@ -36,8 +53,7 @@ type Pool struct {
 	fullRows int
 	probing  sync.Mutex
 	pins     pins
-	segments cache[*segment.Segment]
-	shards   cache[*vectorfile.Shard]
+	mapped   cache
 }
 
 // New returns the pool in home, whose segments are full at fullRows at the
@@ -52,29 +68,37 @@ func (p *Pool) segmentPath(id uint64) string {
 	return filepath.Join(p.dir(), fmt.Sprintf("%016x%s", id, segmentSuffix))
 }
 
-func (p *Pool) vectorsPath(id uint64, model string) string {
-	return filepath.Join(p.dir(), fmt.Sprintf("%016x.%s%s", id, model, vectorsSuffix))
+func (p *Pool) sidecarPath(id uint64, s Sidecar) string {
+	return filepath.Join(p.dir(), fmt.Sprintf("%016x.%s.%s", id, s.Name, s.Kind))
 }
 
 // Segment opens a segment. Release it after use.
 func (p *Pool) Segment(id uint64) (*Ref[*segment.Segment], error) {
-	return p.segments.acquire(p.segmentPath(id), segment.Open)
+	return acquire(&p.mapped, p.segmentPath(id), segment.Open)
 }
 
 // Vectors opens a segment's sidecar for a model, or returns nil if there is none.
 func (p *Pool) Vectors(id uint64, model string) (*Ref[*vectorfile.Shard], error) {
-	ref, err := p.shards.acquire(p.vectorsPath(id, model), vectorfile.Open)
+	return openSidecar(p, id, VectorsOf(model), vectorfile.Open)
+}
+
+func openSidecar[T io.Closer](p *Pool, id uint64, s Sidecar, open func(path string) (T, error)) (*Ref[T], error) {
+	ref, err := acquire(&p.mapped, p.sidecarPath(id, s), open)
+	return ref, unlessMissing(err)
+}
+
+func unlessMissing(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil
 	}
-	return ref, err
+	return err
 }
 
 // Stored describes one segment on disk.
 type Stored struct {
-	Size     int64            // of the segment alone; 0 if only sidecars are left
-	LastUsed time.Time        // when it was written, or last dropped by a root
-	Sidecars map[string]int64 // sizes by model
+	Size     int64             // of the segment alone; 0 if only sidecars are left
+	LastUsed time.Time         // when it was written, or last dropped by a root
+	Sidecars map[Sidecar]int64 // their sizes
 }
 
 func (s Stored) totalSize() int64 {
@@ -88,7 +112,7 @@ func (s Stored) totalSize() int64 {
 // List returns what the pool holds now.
 func (p *Pool) List() (map[uint64]Stored, error) {
 	entries, err := os.ReadDir(p.dir())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if unlessMissing(err) != nil {
 		return nil, err
 	}
 	list := map[uint64]Stored{}
@@ -103,26 +127,26 @@ func (p *Pool) List() (map[uint64]Stored, error) {
 			continue // collected meanwhile
 		}
 		stored := list[id]
-		if model, ok := strings.CutSuffix(rest, vectorsSuffix); ok {
-			if stored.Sidecars == nil {
-				stored.Sidecars = map[string]int64{}
-			}
-			stored.Sidecars[model] = info.Size()
-		} else if "."+rest == segmentSuffix {
+		switch ext := filepath.Ext(rest); {
+		case "."+rest == segmentSuffix:
 			stored.Size, stored.LastUsed = info.Size(), info.ModTime()
-		} else {
+		case ext == "" || ext == asideSuffix || ext == journalSuffix || ext == atomicfile.TempSuffix:
 			continue
+		default:
+			if stored.Sidecars == nil {
+				stored.Sidecars = map[Sidecar]int64{}
+			}
+			stored.Sidecars[Sidecar{ext[1:], strings.TrimSuffix(rest, ext)}] = info.Size()
 		}
 		list[id] = stored
 	}
 	return list, nil
 }
 
-// Size returns the bytes that some segments take, with their vectors for a model.
-func (p *Pool) Size(ids []uint64, model string) int64 {
-	var size int64
+// Size returns the bytes that some segments take, with the sidecars of a root that has a model.
+func (p *Pool) Size(ids []uint64, model string) (size int64) {
 	for _, id := range ids {
-		for _, path := range []string{p.segmentPath(id), p.vectorsPath(id, model)} {
+		for path := range p.filesOf(id, model) {
 			if info, err := os.Stat(path); err == nil {
 				size += info.Size()
 			}
@@ -131,14 +155,22 @@ func (p *Pool) Size(ids []uint64, model string) int64 {
 	return size
 }
 
-// Touch starts a segment's days of grace. If it fails they are only shorter.
-func (p *Pool) Touch(id uint64) {
-	now := time.Now()
-	_ = os.Chtimes(p.segmentPath(id), now, now)
+// filesOf returns the paths of a segment and its sidecars in use, each with its checker.
+func (p *Pool) filesOf(id uint64, model string) map[string]func(string) error {
+	files := map[string]func(string) error{p.segmentPath(id): func(path string) error { return verifyFile(path, segment.Open) }}
+	for _, s := range sidecarsInUse(model) {
+		files[p.sidecarPath(id, s)] = func(path string) error { return unlessMissing(checkers[s.Kind](path)) }
+	}
+	return files
 }
 
-// TouchVectors does the same for the vectors of a model that a root gives up.
-func (p *Pool) TouchVectors(id uint64, model string) {
+// Touch starts the [Grace] of a segment that a root gives up. If it fails, that is only shorter.
+func (p *Pool) Touch(id uint64) { touch(p.segmentPath(id)) }
+
+// TouchSidecar does the same for a sidecar.
+func (p *Pool) TouchSidecar(id uint64, s Sidecar) { touch(p.sidecarPath(id, s)) }
+
+func touch(path string) {
 	now := time.Now()
-	_ = os.Chtimes(p.vectorsPath(id, model), now, now)
+	_ = os.Chtimes(path, now, now)
 }

@@ -1,22 +1,25 @@
 package pool
 
 import (
+	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
-	"github.com/codeindex-go/indexer/internal/format/segment"
-	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
 
-// Verify checks every byte of a segment, and of its sidecar for a model if it has one.
-func (p *Pool) Verify(id uint64, model string) (segmentErr, vectorsErr error) {
-	vectorsErr = verifyFile(p.vectorsPath(id, model), vectorfile.Open)
-	if errors.Is(vectorsErr, fs.ErrNotExist) {
-		vectorsErr = nil
+// Verify checks every byte of a segment, and of the sidecars that it has for a root with a model.
+// It returns what is damaged or missing, by path. Any other failure is the error.
+func (p *Pool) Verify(id uint64, model string) (damage map[string]error, err error) {
+	damage = map[string]error{}
+	for path, check := range p.filesOf(id, model) {
+		if err := check(path); unlessDamage(unlessMissing(err)) != nil {
+			return nil, err
+		} else if err != nil {
+			damage[path] = err
+		}
 	}
-	return verifyFile(p.segmentPath(id), segment.Open), vectorsErr
+	return damage, nil
 }
 
 // verifyFile uses a mapping of its own, so that the pages do not stay resident.
@@ -31,30 +34,15 @@ func verifyFile[T interface {
 	return errors.Join(file.Verify(), file.Close())
 }
 
-// Purge verifies a segment and its sidecar, and deletes whichever is damaged.
-// It returns the damage, and whether the segment itself can be used.
-func (p *Pool) Purge(id uint64, model string) (damage []error, sound bool, err error) {
-	segmentErr, vectorsErr := p.Verify(id, model)
-	for path, fault := range map[string]error{p.segmentPath(id): segmentErr, p.vectorsPath(id, model): vectorsErr} {
-		switch {
-		case fault == nil:
-		case errors.Is(fault, fs.ErrNotExist):
-			damage = append(damage, fault)
-		case errors.Is(fault, blockfile.ErrDamaged):
-			damage = append(damage, fault)
-			if err := remove(path); err != nil {
-				return nil, false, err
-			}
-		default:
-			return nil, false, fault
+// Purge is Verify that deletes what is damaged. It also reports whether the segment itself can be used.
+func (p *Pool) Purge(id uint64, model string) (damage map[string]error, sound bool, err error) {
+	damage, err = p.Verify(id, model)
+	for path, fault := range damage {
+		if errors.Is(fault, blockfile.ErrDamaged) {
+			err = cmp.Or(err, remove(path))
 		}
 	}
-	return damage, segmentErr == nil, nil
+	return damage, err == nil && damage[p.segmentPath(id)] == nil, err
 }
 
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func remove(path string) error { return unlessMissing(os.Remove(path)) }

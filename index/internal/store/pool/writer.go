@@ -20,12 +20,12 @@ type Writer struct {
 	id      uint64
 	builder segment.Builder
 	rows    int
-	vectors map[string]*vectorfile.Writer // by model
+	vectors map[Sidecar]*vectorfile.Writer
 }
 
 // NewWriter returns a writer. The caller holds [Pool.Share] while it is in use.
 func (p *Pool) NewWriter() *Writer {
-	return &Writer{pool: p, id: newID(), vectors: map[string]*vectorfile.Writer{}}
+	return &Writer{pool: p, id: newID(), vectors: map[Sidecar]*vectorfile.Writer{}}
 }
 
 func newID() uint64 { return rand.Uint64() | 1 }
@@ -45,10 +45,11 @@ func (w *Writer) Add(e *segment.Entry, model string, dimension int, codes []byte
 
 // vectorsAtEnd returns a model's writer, with a row for each fragment so far.
 func (w *Writer) vectorsAtEnd(model string, dimension int) *vectorfile.Writer {
-	if w.vectors[model] == nil {
-		w.vectors[model] = vectorfile.NewWriter(dimension)
+	sidecar := VectorsOf(model)
+	if w.vectors[sidecar] == nil {
+		w.vectors[sidecar] = vectorfile.NewWriter(dimension)
 	}
-	return w.padded(w.vectors[model])
+	return w.padded(w.vectors[sidecar])
 }
 
 func (w *Writer) padded(vectors *vectorfile.Writer) *vectorfile.Writer {
@@ -82,12 +83,12 @@ func (w *Writer) write() error {
 	if !w.pool.pin(w.id) {
 		return fmt.Errorf("cannot make a lock file in %s; free some space, or set INDEXER_HOME to a writable directory", w.pool.lockPath(""))
 	}
-	// Vectors first, so that whoever finds the segment finds them too.
-	for model, vectors := range w.vectors {
+	// Sidecars first, so that whoever finds the segment finds them too.
+	for sidecar, vectors := range w.vectors {
 		if vectors.Len() == 0 {
 			continue
 		}
-		if err := w.pool.Disk.Write(w.pool.vectorsPath(w.id, model), w.padded(vectors)); err != nil {
+		if err := w.pool.Disk.Write(w.pool.sidecarPath(w.id, sidecar), w.padded(vectors)); err != nil {
 			return err
 		}
 		vectors.Reset()
@@ -138,8 +139,11 @@ func (w *Writer) copy(selection Selection, stored Stored, moved map[Place]Place)
 			return err
 		}
 	}
-	for model := range stored.Sidecars {
-		if err := w.copyVectors(selection.Segment, model, rows); err != nil {
+	for sidecar := range stored.Sidecars {
+		if sidecar.Kind != vectorsKind {
+			continue
+		}
+		if err := w.copyVectors(selection.Segment, sidecar.Name, rows); err != nil {
 			return err
 		}
 	}
@@ -199,5 +203,5 @@ func (p *Pool) AddVectors(ctx context.Context, id uint64, model string, dimensio
 		}
 		vectors.Add(code)
 	}
-	return p.Disk.Write(p.vectorsPath(id, model), vectors)
+	return p.Disk.Write(p.sidecarPath(id, VectorsOf(model)), vectors)
 }

@@ -59,9 +59,8 @@ func (l *Links) Update(m *manifest.Manifest, synced []string) {
 	l.mu.Unlock()
 	gained, lost := map[uint64]bool{}, map[string]bool{}
 	for _, path := range synced {
-		id, indexed := m.Find(path)
 		stat, linked := statOf(m.Root, path)
-		linked = linked && indexed && m.File(id).Indexed()
+		linked = linked && m.Lookup(path).Indexed()
 		if _, known := slices.BinarySearch(paths, path); linked && !known {
 			gained[stat.Inode] = true
 		} else if known && !linked {
@@ -97,7 +96,7 @@ func (l *Links) Few() []string {
 	return l.paths
 }
 
-// Turn returns the next of them, round and round.
+// Turn returns the next batch of them, and starts over after the last.
 func (l *Links) Turn() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -112,11 +111,9 @@ func (l *Links) Turn() []string {
 // MarkChanged marks those of paths that may differ from a manifest.
 func MarkChanged(m *manifest.Manifest, paths []string, mark func(path string)) {
 	for _, path := range paths {
-		if id, ok := m.Find(path); ok {
-			file := m.File(id)
-			if stat, _ := statOf(m.Root, path); file.Indexed() && (file.Racy || stat != file.Stat) {
-				mark(path)
-			}
+		file := m.Lookup(path)
+		if stat, _ := statOf(m.Root, path); file.Indexed() && (file.Racy || stat != file.Stat) {
+			mark(path)
 		}
 	}
 }

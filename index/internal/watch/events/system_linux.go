@@ -1,6 +1,11 @@
 package events
 
-import "golang.org/x/sys/unix"
+import (
+	"io/fs"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
 
 // remoteFileSystem names the file system of dir if others can change it behind this kernel's back.
 func remoteFileSystem(dir string) string {
@@ -18,4 +23,9 @@ func remoteFileSystem(dir string) string {
 		unix.AFS_FS_MAGIC:     "AFS",
 		unix.FUSE_SUPER_MAGIC: "FUSE",
 	}[uint32(info.Type)]
+}
+
+func hasOtherLinks(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Nlink > 1
 }

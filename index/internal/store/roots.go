@@ -1,5 +1,4 @@
-// Package roots is the data directory's register of indexed roots.
-package roots
+package store
 
 import (
 	"crypto/sha256"
@@ -16,18 +15,20 @@ import (
 // Dir is where one root's manifest lies.
 type Dir string
 
-// Of returns the directory of a canonical root.
-func Of(home, root string) Dir {
+// DirOf returns the directory of a canonical root.
+func (s *Store) DirOf(root string) Dir {
 	sum := sha256.Sum256([]byte(root))
-	return Dir(filepath.Join(home, "roots", hex.EncodeToString(sum[:8])))
+	return Dir(filepath.Join(s.Home, "roots", hex.EncodeToString(sum[:8])))
 }
 
 // ID names the root among others, as in its locks.
 func (d Dir) ID() string { return filepath.Base(string(d)) }
 
 // Exists reports whether the root has an index.
-func (d Dir) Exists() bool {
-	_, err := os.Stat(string(d))
+func (d Dir) Exists() bool { return exists(string(d)) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
 	return err == nil
 }
 
@@ -51,7 +52,7 @@ func (d Dir) NoteSync() {
 // It lies outside d, since a first build needs it before the root has an index.
 func (d Dir) Suspects() string { return filepath.Join(string(d), "..", "..", "suspects", d.ID()) }
 
-// Delete removes the root from the register.
+// Delete removes the root's manifest and notes.
 func (d Dir) Delete() error {
 	_ = os.Remove(d.Suspects())
 	return manifest.Delete(string(d))
@@ -71,30 +72,27 @@ func (d Dir) note(path string) {
 }
 
 // Damaged reports whether [Dir.NoteDamage] was called since the last [Dir.NoteRepair].
-func (d Dir) Damaged() bool {
-	_, err := os.Stat(d.damageNote())
-	return err == nil
-}
+func (d Dir) Damaged() bool { return exists(d.damageNote()) }
 
 // NoteRepair undoes [Dir.NoteDamage].
 func (d Dir) NoteRepair() { _ = os.Remove(d.damageNote()) }
 
-// Record is one root of the register.
+// Record is the head of one root.
 type Record struct {
 	Dir
 	manifest.Meta
 	Err error // if its head cannot be read; Meta is then zero
 }
 
-// All lists the register.
-func All(home string) ([]Record, error) {
-	entries, err := os.ReadDir(filepath.Join(home, "roots"))
+// Records lists the roots that have an index.
+func (s *Store) Records() ([]Record, error) {
+	entries, err := os.ReadDir(filepath.Join(s.Home, "roots"))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	var records []Record
 	for _, entry := range entries {
-		r := Record{Dir: Dir(filepath.Join(home, "roots", entry.Name()))}
+		r := Record{Dir: Dir(filepath.Join(s.Home, "roots", entry.Name()))}
 		if r.Meta, r.Err = manifest.ReadMeta(string(r.Dir)); entry.IsDir() && !errors.Is(r.Err, fs.ErrNotExist) {
 			records = append(records, r)
 		}
