@@ -11,7 +11,7 @@ import (
 // The ways in which a reply ends early. With each, [OpenAIReply] and
 // [AnthropicReply] also return a message, which is safe to show and to append.
 var (
-	// ErrCutOff matches a reply that reached a limit of tokens. The message has its text so far, and no calls.
+	// ErrCutOff matches a reply that reached a limit of tokens, or that the server broke off. The message has its text so far, and no calls.
 	ErrCutOff = errors.New("the reply was cut off")
 	// ErrContextWindow matches an ErrCutOff whose limit was the model's window, and not that of the reply.
 	ErrContextWindow = fmt.Errorf("%w by the model's context window", ErrCutOff)
@@ -25,13 +25,15 @@ var (
 func stopped(reply chat.Message, reason, detail string) (chat.Message, error) {
 	// A cut call may still be valid JSON, such as a write of half a file.
 	text := chat.Message{Role: chat.Assistant, Text: reply.Text}
-	switch reason {
+	switch strings.ToLower(reason) {
 	case "", "stop", "tool_calls", "end_turn", "stop_sequence", "tool_use":
 	case "length", "max_tokens":
 		return text, fmt.Errorf("%w (%s), and none of its calls may run; raise MaxReplyTokens, or ask for less at a time", ErrCutOff, reason)
-	case "model_context_window_exceeded":
+	case "error", "abort", "insufficient_system_resource":
+		return text, fmt.Errorf("%w (%s), and none of its calls may run; try again", ErrCutOff, reason)
+	case "model_context_window_exceeded", "model_length":
 		return text, fmt.Errorf("%w, and none of its calls may run; lower the request's budget", ErrContextWindow)
-	case "refusal", "content_filter":
+	case "refusal", "content_filter", "safety":
 		return text, fmt.Errorf("%w (%s); reword the query", ErrRefused, strings.TrimSuffix(reason+": "+detail, ": "))
 	case "pause_turn", "compaction":
 		return reply, fmt.Errorf("%w (%s); append the reply, and continue", ErrPaused, reason)

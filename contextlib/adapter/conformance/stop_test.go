@@ -35,7 +35,11 @@ func TestOnlyAFinishedReplyHasCalls(t *testing.T) {
 			`{"type":"tool_use","id":"a","name":"write_file","input":{"path":"a","content":"half"}}]}`, reason))
 		checkStop(t, string(reason), reply, err, want)
 	}
-	for reason, want := range map[string]error{"stop": nil, "tool_calls": nil, "eos": nil, "length": adapter.ErrCutOff, "content_filter": adapter.ErrRefused} {
+	for reason, want := range map[string]error{
+		"stop": nil, "tool_calls": nil, "eos": nil, "length": adapter.ErrCutOff, "content_filter": adapter.ErrRefused,
+		"MAX_TOKENS": adapter.ErrCutOff, "error": adapter.ErrCutOff, "abort": adapter.ErrCutOff, "insufficient_system_resource": adapter.ErrCutOff,
+		"model_length": adapter.ErrContextWindow, "SAFETY": adapter.ErrRefused,
+	} {
 		reply, err := adapter.OpenAIReply(fmt.Appendf(nil, `{"choices":[{"finish_reason":%q,"message":{"content":"Writing.",`+
 			`"tool_calls":[{"id":"a","function":{"name":"write_file","arguments":"{}"}}]}}]}`, reason))
 		checkStop(t, reason, reply, err, want)
