@@ -115,3 +115,26 @@ func TestASkillLinkedToTheRootDoesNotOpenTheProject(t *testing.T) {
 	fixture.Contains(t, text(ask(t, session, "hi")), "about a")
 	fixture.Contains(t, lastText(round(t, session, "read_skill_file", `{"name":"a","path":"customers.csv"}`)), "the whole project")
 }
+
+func TestNoLinkOrSkillBringsWhatTheUserExcludes(t *testing.T) {
+	dir := fixture.Repo(t, map[string]string{
+		".cursorignore": "private/\n*.local.md\n", "private/notes.md": "PRIVATE", "private/a/SKILL.md": privateSkill,
+		"WARP.md": "-> private/notes.md", ".agents/plans/p.md": "-> ../../private/notes.md", ".warp/skills": "-> ../private",
+		".agents/skills/s/SKILL.md": skill("s"), ".agents/skills/s/my.local.md": "PRIVATE",
+	})
+	// The user's own rules and skills, kept out of git.
+	fixture.Write(t, dir, map[string]string{
+		".git/info/exclude": "AGENTS.md\nCLAUDE.md\n.claude/\n", "CLAUDE.md": "own rule", "AGENTS.md": "-> CLAUDE.md",
+		".claude/skills/own/SKILL.md": skill("own"), ".claude/skills/own/more.md": "own file",
+	})
+	session := open(t, contextlib.Config{Dir: dir})
+	request := ask(t, session, "<plan:p>")
+	fixture.Contains(t, text(request), "own rule", "about own", "about s")
+	for _, topic := range []string{"rule_file", "reference", "skill"} {
+		fixture.Warned(t, request.Warnings, topic, "the user's exclusions")
+	}
+	fixture.Contains(t, lastText(round(t, session, "read_skill_file", `{"name":"own","path":"more.md"}`)), "own file")
+	request = round(t, session, "read_skill_file", `{"name":"s","path":"my.local.md"}`)
+	fixture.Contains(t, lastText(request), "the user's exclusions")
+	fixture.Lacks(t, text(request), "PRIVATE")
+}

@@ -128,6 +128,9 @@ func (c catalogue) readFile(_ context.Context, args struct {
 
 func (s located) read(folder *os.Root, name string) (string, error) {
 	target, err := files.Confine(s.boundary, files.From(folder.Name(), name))
+	if err == nil {
+		err = files.CheckExclusions(s.boundary, filepath.Join(folder.Name(), "SKILL.md"), target)
+	}
 	switch {
 	case err != nil:
 		return "", err

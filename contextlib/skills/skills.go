@@ -48,7 +48,7 @@ func (c catalogue) entries() (skills []entry.Skill) {
 func find(dirs []string) (catalogue, []chat.Warning) {
 	var f finder
 	for i, dir := range dirs {
-		boundary, err := files.Canonical(dir)
+		canonical, err := files.Canonical(dir)
 		if dir == "" || slices.Contains(dirs[:i], dir) || errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -56,11 +56,12 @@ func find(dirs []string) (catalogue, []chat.Warning) {
 			warn.Add(&f.warnings, warn.Skill, dir, "the skills here are left out: %v", files.Cause(err))
 			continue
 		}
+		boundary := canonical
 		if len(dirs) > 1 && dir == dirs[len(dirs)-1] || files.IsHome(boundary) {
 			boundary = ""
 		}
 		for _, vendor := range []string{".agents", ".warp", ".claude"} {
-			f.search(filepath.Join(dir, vendor, "skills"), boundary)
+			f.search(filepath.Join(canonical, vendor, "skills"), boundary)
 		}
 	}
 	f.skills = slices.DeleteFunc(f.skills, func(skill located) bool { return skill.userOnly })
@@ -103,11 +104,10 @@ func (f *finder) search(dir, boundary string) {
 }
 
 func load(boundary, path string) (document, error) {
-	folder, err := files.Confine(boundary, filepath.Dir(path))
-	if err != nil {
+	if _, err := files.Confine(boundary, filepath.Dir(path)); err != nil {
 		return document{}, err
 	}
-	content, err := files.ReadInstructions(boundary, filepath.Join(folder, filepath.Base(path)), files.MaxInstructions)
+	content, err := files.ReadInstructions(boundary, path, files.MaxInstructions)
 	if err != nil {
 		return document{}, err
 	}

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/codeindex-go/indexer/contextlib/internal/files"
-	"github.com/codeindex-go/indexer/internal/files/walk"
-	"github.com/codeindex-go/indexer/internal/settings"
 )
 
 // errHidden matches the refusal, under every policy, of a secret file or of one that the user's own exclusions hide.
@@ -17,15 +15,7 @@ var errHidden = errors.New("hidden from the model")
 // hiddenCheck returns a function that refuses the absolute path of a file which the tools must not show.
 // It reads the user's exclusions once, so make one for each call.
 func hiddenCheck(root string) (func(path string) error, error) {
-	user, _, err := settings.Load("")
-	if err != nil {
-		return nil, fmt.Errorf("the user's exclusions cannot be read: %w", err)
-	}
-	walker, err := walk.New(root, walk.Options{Ignore: user.Ignore, EnvIgnore: user.EnvIgnore})
-	if err != nil {
-		return nil, err
-	}
-	excluded, err := walker.UserExclusions()
+	excluded, err := files.UserExclusions(root)
 	return func(path string) error {
 		rel, inside := files.Within(root, path)
 		if !inside {
@@ -34,10 +24,7 @@ func hiddenCheck(root string) (func(path string) error, error) {
 		if files.IsSecret(path) {
 			return fmt.Errorf("%s is %w, as a file of keys or credentials; ask the user for what you need of it", rel, errHidden)
 		}
-		if !inside {
-			return nil
-		}
-		if reason := excluded(filepath.ToSlash(rel)); reason != "" {
+		if reason := excluded(path); reason != "" {
 			return fmt.Errorf("%s is %w by the user's exclusions: %s; ask the user for what you need of it", rel, errHidden, reason)
 		}
 		return nil

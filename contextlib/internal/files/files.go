@@ -105,6 +105,9 @@ func ReadInstructions(root, path string, limit int64) (string, error) {
 			return "", fmt.Errorf("it links to %s, which is not Markdown; link to a .md file", target)
 		}
 	}
+	if err := CheckExclusions(root, path, target); err != nil {
+		return "", err
+	}
 	return ReadText(target, limit)
 }
 
