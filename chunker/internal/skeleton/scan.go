@@ -139,11 +139,12 @@ func (d *Digester) token(c byte) {
 	if d.muted > 0 {
 		return
 	}
-	if d.nesting == (nesting{}) {
+	switch {
+	case d.nesting == (nesting{}):
 		d.visible(t)
-	} else if t.kind != word {
+	case t.kind != word:
 		d.hidden(t)
-	} else if d.body.isEnum && d.nesting == (nesting{braces: 1}) && (d.last == '{' || d.last == ',') {
+	case d.body.isEnum && d.nesting == (nesting{braces: 1}) && (d.last == '{' || d.last == ','):
 		d.enumerator(t)
 	}
 	d.last = c

@@ -8,7 +8,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/search/language"
 )
 
-// DefaultSize, as a maxSize, stands for 16 MiB of source code and 1 MiB of anything else.
+// DefaultSize is the maxSize that allows 16 MiB of source code and 1 MiB of anything else.
 const DefaultSize = 0
 
 const (

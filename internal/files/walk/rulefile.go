@@ -47,7 +47,7 @@ func (p *pass) readRuleFile(path string) (content []byte, target string, err err
 	}
 	if _, statErr := os.Lstat(path); statErr != nil { // such as in another user's home: nothing says that there is a file
 		p.trouble(path, err, rulesNotApplied)
-		return nil, path, nil
+		return nil, path, nil //nolint:nilerr // it is a warning
 	}
 	return nil, path, err
 }
