@@ -19,20 +19,20 @@ import (
 const insideScope, outsideScope = `{"scope":"workspace"`, `{"scope":"outside_workspace"`
 
 // monorepo has a workspace in a part of one repository, and another repository beside it.
-func monorepo(t *testing.T) (configFor func(workspace.Policy) contextlib.Config, mono, other string) {
+func monorepo(t *testing.T) (configFor func(workspace.Policy) contextlib.Config, mono string) {
 	top := fixture.Tree(t, map[string]string{
 		"mono/[web]/retry.go": uploadCode, "mono/copy/retry.go": uploadCode, "other/accept.go": serverCode,
 		"mono/w/bill.go": "package w\n\n// BillUpload charges for a parcel.\nfunc BillUpload() {}\n", // which [web] matches as a glob
 	})
-	mono, other = top+"/mono", top+"/other"
-	m := synced(t, testmodel.Dir(t), mono, other)
+	mono = top + "/mono"
+	m := synced(t, testmodel.Dir(t), mono, top+"/other")
 	return func(policy workspace.Policy) contextlib.Config {
 		return contextlib.Config{Dir: mono + "/[web]", Index: m, Providers: tools(t, mono+"/[web]", policy)}
-	}, mono, other
+	}, mono
 }
 
 func TestCodeStaysInsideTheWorkspace(t *testing.T) {
-	configFor, mono, _ := monorepo(t)
+	configFor, mono := monorepo(t)
 	for _, policy := range []workspace.Policy{workspace.DenyOutside, workspace.ApproveOutside} {
 		session := open(t, configFor(policy))
 		request := ask(t, session, "upload a parcel")
@@ -55,7 +55,7 @@ func TestCodeStaysInsideTheWorkspace(t *testing.T) {
 }
 
 func TestCodeOutsideIsRefusedApprovedOrMarked(t *testing.T) {
-	configFor, _, _ := monorepo(t)
+	configFor, _ := monorepo(t)
 	for _, c := range [][3]string{
 		{"find_definition", `{"name":"AcceptUpload","repo":"other"}`, "func AcceptUpload"}, {"find_definition", `{"name":"BillUpload","repo":"*"}`, "func BillUpload"},
 		{"search_code", `{"query":"BillUpload","path":"w"}`, "func BillUpload"}, {"outline_code", `{"path":"[web]/../w"}`, "BillUpload"},

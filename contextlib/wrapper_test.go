@@ -21,7 +21,7 @@ func (w wrapper) Provide(ctx context.Context, turn chat.Turn) (chat.Contribution
 }
 
 func TestAWrappedWorkspaceStillConfinesTheCode(t *testing.T) {
-	configFor, mono, _ := monorepo(t)
+	configFor, mono := monorepo(t)
 	config := configFor(workspace.DenyOutside)
 	inner, calls := config.Providers[0], 0
 	onlyTools := wrapper(func(ctx context.Context, turn chat.Turn) (chat.Contribution, error) {

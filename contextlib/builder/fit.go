@@ -215,15 +215,11 @@ func (b *build) clip(it *item, limit int) {
 
 // dropTheRest is the last resort: it drops whole items, lowest rank first. Once all are gone only the fixed parts are left, and those fit.
 func (b *build) dropTheRest(last []*item) {
-	inLast := make(map[*item]bool, len(last))
-	for _, it := range last {
-		inLast[it] = true
-	}
 	rank := func(it *item) int {
 		switch {
 		case it.Text == droppedMarker:
 			return 6
-		case inLast[it] && it.Origin == "":
+		case it.Origin == "" && slices.Contains(last, it):
 			return 5
 		case it.Origin == originAttachment:
 			return 4

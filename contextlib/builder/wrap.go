@@ -20,7 +20,6 @@ const (
 // backticks in it, so that none of it is Markdown.
 func wrap(kind, content string, attributes ...string) string {
 	var out strings.Builder
-	out.Grow(len(content) + 128)
 	out.WriteString("<" + dataTag + ` kind="` + kind + `"`)
 	for i := 0; i < len(attributes); i += 2 {
 		if attributes[i+1] != "" {
@@ -34,10 +33,7 @@ func wrap(kind, content string, attributes ...string) string {
 		out.WriteString(` redacted="true"`)
 	}
 	fence := strings.Repeat("`", max(longestRun(content, '`')+1, 3))
-	for _, part := range []string{">\n", fence, "\n", escapeMarkup(strings.TrimSuffix(content, "\n")), "\n", fence, "\n</" + dataTag + ">"} {
-		out.WriteString(part)
-	}
-	return out.String()
+	return out.String() + ">\n" + fence + "\n" + escapeMarkup(strings.TrimSuffix(content, "\n")) + "\n" + fence + "\n</" + dataTag + ">"
 }
 
 func longestRun(text string, c byte) (longest int) {

@@ -108,12 +108,6 @@ type viewLog struct {
 	byPath map[string][]view
 }
 
-func (l *viewLog) add(path string, v view) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.byPath[path] = append(slices.DeleteFunc(l.byPath[path], func(old view) bool { return v.start <= old.start && old.end() <= v.end() }), v)
-}
-
 func history(ctx context.Context) ([]chat.Message, bool) {
 	messages, known := ctx.Value(ctxkey.History{}).([]chat.Message)
 	return messages, known
@@ -121,7 +115,10 @@ func history(ctx context.Context) ([]chat.Message, bool) {
 
 func (t toolbox) logView(ctx context.Context, place Place, v view) {
 	if _, known := history(ctx); !known {
-		t.log.add(place.Path, v)
+		t.log.mu.Lock()
+		defer t.log.mu.Unlock()
+		covered := func(old view) bool { return v.start <= old.start && old.end() <= v.end() }
+		t.log.byPath[place.Path] = append(slices.DeleteFunc(t.log.byPath[place.Path], covered), v)
 	}
 }
 

@@ -90,7 +90,7 @@ Each of the nine feature switches is on until it is set to false.`,
 		switch {
 		case c.format != "" && !slices.Contains(formats, c.format):
 			return usagef("unknown format %q; use one of: %s", c.format, strings.Join(formats, ", "))
-		case (len(c.codebases) > 0 || c.all) && !(*c.switches[feature.CrossRepoContext] && *c.switches[feature.FullSourceCodeEmbedding]):
+		case (len(c.codebases) > 0 || c.all) && (!*c.switches[feature.CrossRepoContext] || !*c.switches[feature.FullSourceCodeEmbedding]):
 			return usagef("--codebase and --all need --cross-repo-context and --full-source-code-embedding; leave those on")
 		case slices.Contains(c.codebases, ""):
 			return usagef("--codebase is empty; give a directory or a repository's name")

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	_ "image/gif" // these four register their formats
+	_ "image/gif" // registers the format, as do the next two
 	_ "image/jpeg"
 	_ "image/png"
 	"slices"
 
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // registers the format
 )
 
 const (
