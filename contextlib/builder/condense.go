@@ -16,7 +16,6 @@ import (
 
 const (
 	droppedMarker = "[Earlier messages were dropped here, to fit the context window.]"
-	clippedMarker = fileread.CutMarker
 	// longestSummary is in tokens.
 	longestSummary = 2000
 )
@@ -121,7 +120,7 @@ func excerpt(text string, bytes int) string {
 
 // shorten keeps as much of the head and tail of text as costs at most limit. Cost is what the whole costs.
 func shorten(text string, cost, limit int, costOf func(string) int) string {
-	bare := costOf(clippedMarker)
+	bare := costOf(fileread.CutMarker)
 	for keep := len(text); keep > 0 && cost > bare && limit > bare; {
 		// Tokens follow bytes closely enough that this takes two or three tries.
 		keep = min(int(float64(keep)*float64(limit-bare)/float64(cost-bare)), keep-keep/32-1)
@@ -130,7 +129,7 @@ func shorten(text string, cost, limit int, costOf func(string) int) string {
 			return shorter
 		}
 	}
-	return clippedMarker
+	return fileread.CutMarker
 }
 
 // headAndTail keeps about keep bytes, in whole lines where lines are short.
@@ -142,5 +141,5 @@ func headAndTail(text string, keep int) string {
 	if start := strings.IndexByte(tail, '\n'); start >= 0 && start < len(tail)/2 {
 		tail = tail[start+1:]
 	}
-	return head + clippedMarker + tail
+	return head + fileread.CutMarker + tail
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/codeindex-go/indexer/contextlib/chat"
 	"github.com/codeindex-go/indexer/contextlib/entry"
+	"github.com/codeindex-go/indexer/contextlib/internal/fileread"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -86,7 +87,7 @@ func renderEntry(e entry.Entry) string {
 		return wrap(e.Kind(), "", "path", e.Path)
 	case entry.File:
 		lines := lineRange(e.StartLine, e.EndLine)
-		if lines != "" && strings.Contains(e.Content, clippedMarker) {
+		if lines != "" && strings.Contains(e.Content, fileread.CutMarker) {
 			lines = "part of " + lines
 		}
 		return wrap(e.Kind(), e.Content, "path", e.Path, "lines", lines, "note", e.Note)

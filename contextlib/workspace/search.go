@@ -128,7 +128,7 @@ func (t toolbox) search(ctx context.Context, args searchArgs) (string, error) {
 		f := &found{located: where, Matches: []string{}}
 		return f, f.walk(ctx, place, args.Glob, args.Hidden, func(name, shown string) error {
 			path := filepath.Join(place.Dir.Name(), name)
-			if hidden := checkHidden(path) != nil; hidden {
+			if errors.Is(checkHidden(path), errHidden) {
 				f.Hidden++
 				return nil
 			}

@@ -21,9 +21,7 @@ import (
 const (
 	maxRead   = 64 << 10 // bytes in one result
 	maxListed = 500
-)
 
-const (
 	readTool  = "read_file"
 	writeTool = "write_file"
 )
