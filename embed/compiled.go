@@ -22,7 +22,8 @@ import (
 
 // A compiled model is a file that is used in place: the magic, a checksum of
 // all that follows the preamble, and sections for a compiledHeader, the
-// tokenizer, the table's tokens and its rows.
+// tokenizer, the table's tokens and its rows. If queries have their own weights,
+// those tokens follow the others in the same section.
 const (
 	compiledDir   = "compiled-v1"
 	compiledMagic = "indexer model 1\n"
@@ -40,6 +41,7 @@ type compiledHeader struct {
 	ID        string
 	Dimension int
 	MaxTokens int
+	Pooling   pooling `json:",omitzero"`
 }
 
 // openStatic opens the compiled form of a static model, making it if need be.
@@ -157,12 +159,15 @@ func compile(files layout, id string) ([]byte, error) {
 	}
 	if tok.Unknown >= 0 {
 		t.tokens[tok.Unknown].weight = 0
+		if t.queryTokens != nil {
+			t.queryTokens[tok.Unknown].weight = 0
+		}
 	}
-	header, err := json.Marshal(compiledHeader{id, dimension, cfg.maxTokens()})
+	header, err := json.Marshal(compiledHeader{id, dimension, cfg.maxTokens(), cfg.Pooling})
 	if err != nil {
 		return nil, err
 	}
-	body := sections.Join(header, compiledTokenizer, sections.Bytes(t.tokens), sections.Bytes(t.rows))
+	body := sections.Join(header, compiledTokenizer, sections.Bytes(slices.Concat(t.tokens, t.queryTokens)), sections.Bytes(t.rows))
 	return slices.Concat(preambleOf(body), body), nil
 }
 
@@ -210,7 +215,12 @@ func parseCompiled(data []byte) (*Static, error) {
 	if len(data) < preambleSize || !bytes.Equal(data[:preambleSize], preambleOf(data[preambleSize:])) {
 		return nil, errDamaged
 	}
-	parts, err := sections.Split(data[preambleSize:], 4)
+	return viewCompiled(data[preambleSize:])
+}
+
+// viewCompiled uses the sections of a sound compiled model in place.
+func viewCompiled(body []byte) (*Static, error) {
+	parts, err := sections.Split(body, 4)
 	if err != nil {
 		return nil, err
 	}
@@ -222,10 +232,15 @@ func parseCompiled(data []byte) (*Static, error) {
 	if err != nil {
 		return nil, err
 	}
+	terms := sections.View[term](parts[2])
+	if len(terms) < tok.Size {
+		return nil, errDamaged
+	}
 	return &Static{
 		info:      Info{ID: header.ID, Dimension: header.Dimension},
 		maxTokens: header.MaxTokens,
+		pooling:   header.Pooling,
 		tokenizer: tok,
-		table:     table{sections.View[term](parts[2]), sections.View[int8](parts[3]), strideOf(header.Dimension)},
+		table:     table{terms[:tok.Size], terms[len(terms)-tok.Size:], sections.View[int8](parts[3]), strideOf(header.Dimension)},
 	}, nil
 }

@@ -1,6 +1,7 @@
 package embed_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"go/build"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/embed/internal/safetensors"
 	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 )
 
@@ -94,5 +96,42 @@ func TestDocumentsStopsWithItsContext(t *testing.T) {
 	cancel()
 	if _, err := smallModel(t).Documents(ctx, []string{"a"}); !errors.Is(err, context.Canceled) {
 		t.Error(err)
+	}
+}
+
+func TestPoolingAndQueryWeights(t *testing.T) {
+	opts := embed.Options{CacheDir: t.TempDir()}
+	withPooling := func(pooling string) string {
+		dir := testmodel.Dir(t)
+		write(t, filepath.Join(dir, "config.json"), []byte(`{"model_type":"indexer-static-1","indexer_pooling":`+pooling+`}`))
+		return dir
+	}
+	plain := load(t, testmodel.Dir(t), opts)
+	for _, c := range []struct{ pooling, text, asDocument, asQuery string }{
+		{`{"square_root":true}`, "open open open open file", "open open file", "open open file"},
+		{`{"lead_tokens":2,"lead_weight":2}`, "{ open file hello", "open open open file file hello", "open file hello"},
+	} {
+		m := load(t, withPooling(c.pooling), opts)
+		documents, err := m.Documents(t.Context(), []string{c.text})
+		check(t, err)
+		if got := cosine(documents[0], query(t, plain, c.asDocument)); got < 0.9999 {
+			t.Errorf("%s: the document has cosine %v", c.pooling, got)
+		}
+		if got := cosine(query(t, m, c.text), query(t, plain, c.asQuery)); got < 0.9999 {
+			t.Errorf("%s: the query has cosine %v", c.pooling, got)
+		}
+	}
+	loadFails(t, withPooling(`{"lead_tokens":-1}`), opts, "lead_tokens")
+
+	dir := withPooling("{}")
+	editTensors(t, dir, func(tensors map[string]safetensors.Tensor) {
+		n := tensors["embeddings"].Shape[0]
+		tensors["query_weights"] = safetensors.Tensor{DType: "I8", Shape: []int64{n}, Data: bytes.Repeat([]byte{255}, int(n))}
+	})
+	m := load(t, dir, opts)
+	documents, err := m.Documents(t.Context(), []string{"open"})
+	check(t, err)
+	if got := cosine(documents[0], query(t, m, "open")); got > -0.9999 {
+		t.Errorf("with a query weight of -1, the cosine is %v", got)
 	}
 }

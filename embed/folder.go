@@ -14,6 +14,11 @@ const (
 
 	sentenceConfigFile = "config_sentence_transformers.json"
 	defaultMaxLength   = 512 // Model2Vec's
+
+	// trainedType is Model2Vec's layout with a pooling and query weights. It has a
+	// name of its own, so that a reader that would ignore them refuses the model.
+	trainedType   = "indexer-static-1"
+	maxLeadWeight = 1000
 )
 
 // A layout names the files of a model.
@@ -55,8 +60,20 @@ func findLayout(dir string) (layout, error) {
 // config is what matters of a model's configuration. Its "normalize" does not:
 // vectors are compared by cosine, so they are always normalized.
 type config struct {
-	ModelType string `json:"model_type"`
-	MaxLength *int   `json:"max_length"` // null for no limit
+	ModelType string  `json:"model_type"`
+	MaxLength *int    `json:"max_length"` // null for no limit
+	Pooling   pooling `json:"indexer_pooling"`
+}
+
+// pooling says how a token's occurrences make its share of a vector. The zero
+// value is Model2Vec's way: each counts once.
+type pooling struct {
+	// SquareRoot takes the root of each count, so that repeats matter less.
+	SquareRoot bool `json:"square_root"`
+	// A document's first token counts 1+LeadWeight times, and the rest of its
+	// first LeadTokens less and less. That is where a definition says what it is.
+	LeadTokens int     `json:"lead_tokens"`
+	LeadWeight float32 `json:"lead_weight"`
 }
 
 func readConfig(path string) (config, error) {
@@ -68,10 +85,15 @@ func readConfig(path string) (config, error) {
 	if err := json.Unmarshal(data, &c); err != nil {
 		return c, fmt.Errorf("%s: %w", path, err)
 	}
+	if p := c.Pooling; p != (pooling{}) && c.ModelType != trainedType || p.LeadTokens < 0 || p.LeadWeight < 0 || p.LeadWeight > maxLeadWeight {
+		return c, fmt.Errorf("%s: indexer_pooling needs the model_type %q, lead_tokens of 0 or more, and a lead_weight from 0 to %d", path, trainedType, maxLeadWeight)
+	}
 	return c, nil
 }
 
-func (c config) isTransformer() bool { return c.ModelType != "" && c.ModelType != "model2vec" }
+func (c config) isTransformer() bool {
+	return c.ModelType != "" && c.ModelType != "model2vec" && c.ModelType != trainedType
+}
 
 func (c config) maxTokens() int {
 	if c.MaxLength == nil {

@@ -15,6 +15,7 @@ var errClosed = errors.New("embed: the model is closed")
 type Static struct {
 	info      Info
 	maxTokens int // of a text; 0 for no limit
+	pooling   pooling
 	tokenizer *tokenizer.Tokenizer
 	table     table
 	encoders  sync.Pool
@@ -33,6 +34,10 @@ func (m *Static) Info() Info { return m.info }
 // Documents returns the vector of each text: a unit vector, or zero for a text
 // with no known token.
 func (m *Static) Documents(ctx context.Context, texts []string) ([][]float32, error) {
+	return m.embed(ctx, texts, false)
+}
+
+func (m *Static) embed(ctx context.Context, texts []string, isQuery bool) ([][]float32, error) {
 	e, ok := m.encoders.Get().(*Encoder)
 	if !ok {
 		e = m.NewEncoder()
@@ -48,16 +53,16 @@ func (m *Static) Documents(ctx context.Context, texts []string) ([][]float32, er
 		}
 		vectors[i] = all[i*dim : (i+1)*dim : (i+1)*dim]
 		text = append(text[:0], texts[i]...)
-		if _, err := e.encode(vectors[i], text); err != nil {
+		if _, err := e.encode(vectors[i], text, isQuery); err != nil {
 			return nil, err
 		}
 	}
 	return vectors, nil
 }
 
-// Query returns the vector of text. A static model embeds queries and documents alike.
+// Query returns the vector of text. A Model2Vec model embeds queries and documents alike.
 func (m *Static) Query(ctx context.Context, text string) ([]float32, error) {
-	vectors, err := m.Documents(ctx, []string{text})
+	vectors, err := m.embed(ctx, []string{text}, true)
 	if err != nil {
 		return nil, err
 	}

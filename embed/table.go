@@ -14,9 +14,10 @@ const lanes = 64
 // A table holds a model's vectors as int8, each row with its own scale. At a
 // quarter of the size of float32, the common tokens stay in the CPU's cache.
 type table struct {
-	tokens []term
-	rows   []int8
-	stride int // the dimension, rounded up to lanes
+	tokens      []term
+	queryTokens []term // the same rows, with the weights that they have in a query
+	rows        []int8
+	stride      int // the dimension, rounded up to lanes
 }
 
 // A term is a weighted row. The assembly knows its layout.
@@ -59,6 +60,10 @@ func readTable(file []byte, vocabulary int) (t table, dimension int, err error) 
 	if err != nil {
 		return t, 0, err
 	}
+	queryWeights, err := perToken(tensors, "query_weights", vocabulary)
+	if err != nil {
+		return t, 0, err
+	}
 	mapping, err := perToken(tensors, "mapping", vocabulary)
 	if err != nil {
 		return t, 0, err
@@ -73,12 +78,20 @@ func readTable(file []byte, vocabulary int) (t table, dimension int, err error) 
 		vectors.Read(row, i*dimension)
 		scales[i] = safetensors.Quantize(t.rows[i*t.stride:], row)
 	}
-	t.tokens = make([]term, vocabulary)
-	for id := range t.tokens {
+	if t.tokens, err = t.termsOf(vocabulary, scales, mapping, weights); err == nil && queryWeights != nil {
+		t.queryTokens, err = t.termsOf(vocabulary, scales, mapping, queryWeights)
+	}
+	return t, dimension, err
+}
+
+// termsOf returns each token's row and weight. The mapping and the weights may be nil.
+func (t table) termsOf(vocabulary int, scales, mapping, weights []float32) ([]term, error) {
+	terms := make([]term, vocabulary)
+	for id := range terms {
 		at, weight := id, float32(1)
 		if mapping != nil {
-			if !(mapping[id] >= 0 && mapping[id] < float32(count)) {
-				return t, 0, fmt.Errorf("token %d maps to row %v of %d", id, mapping[id], count)
+			if !(mapping[id] >= 0 && mapping[id] < float32(len(scales))) {
+				return nil, fmt.Errorf("token %d maps to row %v of %d", id, mapping[id], len(scales))
 			}
 			at = int(mapping[id])
 		}
@@ -87,11 +100,11 @@ func readTable(file []byte, vocabulary int) (t table, dimension int, err error) 
 		}
 		weight *= scales[at]
 		if w := float64(weight); math.IsNaN(w) || math.IsInf(w, 0) {
-			return t, 0, fmt.Errorf("the vector of token %d is not finite", id)
+			return nil, fmt.Errorf("the vector of token %d is not finite", id)
 		}
-		t.tokens[id] = term{uint32(at * t.stride), weight}
+		terms[id] = term{uint32(at * t.stride), weight}
 	}
-	return t, dimension, nil
+	return terms, nil
 }
 
 // perToken reads an optional tensor that has a value for each token.
