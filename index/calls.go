@@ -9,7 +9,6 @@ import (
 type calls struct {
 	parent  *calls // counts these calls too, if set
 	mu      sync.Mutex
-	closed  bool
 	running sync.WaitGroup
 	life    context.Context
 	end     context.CancelFunc
@@ -27,7 +26,7 @@ func (c *calls) begin(ctx context.Context) (_ context.Context, done func(), err 
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed {
+	if c.life.Err() != nil {
 		return nil, nil, ErrClosed
 	}
 	parentDone := func() {}
@@ -60,10 +59,9 @@ func (c *calls) run(ctx context.Context, do func(context.Context) error) error {
 // close reports whether it was the first.
 func (c *calls) close() bool {
 	c.mu.Lock()
-	first := !c.closed
-	c.closed = true
-	c.mu.Unlock()
+	first := c.life.Err() == nil
 	c.end()
+	c.mu.Unlock()
 	c.running.Wait()
 	return first
 }

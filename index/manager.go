@@ -28,7 +28,6 @@ type Manager struct {
 	indexes  map[string]*Index
 	watchCtx context.Context // while Watch runs
 	watchers *sync.WaitGroup // of that call
-	closed   chan struct{}
 }
 
 // NewManager returns a manager with no repositories.
@@ -37,7 +36,7 @@ func NewManager(options ...Option) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{engine: e, indexes: map[string]*Index{}, closed: make(chan struct{})}
+	m := &Manager{engine: e, indexes: map[string]*Index{}}
 	m.Verbs = retrieve.Over(e.readerOf(m.Indexes), e.reranker)
 	return m, nil
 }
@@ -177,7 +176,8 @@ func (m *Manager) Sync(ctx context.Context, options ...SyncOption) ([]Stats, err
 		if failure == nil {
 			all = append(all, stats)
 		}
-		if err = errors.Join(err, failure); ctx.Err() != nil {
+		err = errors.Join(err, failure)
+		if ctx.Err() != nil {
 			break
 		}
 	}
@@ -205,7 +205,7 @@ func (m *Manager) Watch(ctx context.Context) error {
 
 	select {
 	case <-ctx.Done():
-	case <-m.closed:
+	case <-m.engine.calls.life.Done():
 	}
 	m.mu.Lock()
 	m.watchCtx = nil
@@ -240,6 +240,5 @@ func (m *Manager) Close() error {
 	for _, ix := range indexes {
 		failures = append(failures, ix.Close())
 	}
-	close(m.closed)
 	return errors.Join(append(failures, m.engine.close())...)
 }

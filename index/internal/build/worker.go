@@ -131,7 +131,7 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 		return result{file: old}, nil
 	}
 	src, skip := text.Source(file.Path, w.raw, w.Tree.MaxFileSize)
-	if file.Skip = skip; skip != "" {
+	if file.Skip = skip; file.Skip != "" {
 		return result{file: file}, nil
 	}
 	file.Hash, file.Language = hash(), chunker.Detect(file.Path, src)

@@ -3,6 +3,7 @@ package read
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/codeindex-go/indexer/chunker"
 	"github.com/codeindex-go/indexer/embed"
@@ -10,6 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/store/snapshot"
 	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/index/internal/watch"
+	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
 )
 
@@ -101,4 +103,49 @@ func exportFile(snap snapshot.View, path string) (out export.File, err error) {
 		out.Fragments, out.Vectors = append(out.Fragments, export.Fragment(fragment)), append(out.Vectors, vector)
 	}
 	return out, nil
+}
+
+// maskFile masks the secrets in the file's text and in the names of its symbols,
+// and returns the fragments that changed. Their vectors are left as they are.
+func maskFile(f *export.File, path string) (changed []int) {
+	original := string(f.Text)
+	mask := secrets.Fragments(path, original)
+	text := make([]byte, 0, len(f.Text))
+	var hiddenNames []string // each followed by the marker, for a Replacer
+	symbols, done := f.Symbols, 0
+	for row := range f.Fragments {
+		fragment := &f.Fragments[row]
+		before := original[fragment.StartByte:fragment.EndByte]
+		after, found := mask(fragment.StartByte, fragment.EndByte)
+		if found {
+			changed = append(changed, row)
+		}
+		// A heading or a key can have a secret in its name.
+		for ; len(symbols) > 0 && symbols[0].StartLine <= fragment.EndLine; symbols = symbols[1:] {
+			if name := symbols[0].Name; found && !strings.Contains(after, name) && (strings.Contains(before, name) || len(name) > 16) {
+				hiddenNames = append(hiddenNames, name, secrets.Marker)
+			}
+		}
+		// Only the length of what lies between fragments is published.
+		text = append(text, original[min(done, fragment.StartByte):fragment.StartByte]...)
+		done, fragment.StartByte = fragment.EndByte, len(text)
+		text = append(text, after...)
+		fragment.EndByte = len(text)
+	}
+	text = append(text, original[done:]...)
+	f.Text = text
+	if hiddenNames != nil {
+		renameSymbols(f, strings.NewReplacer(hiddenNames...))
+	}
+	return changed
+}
+
+func renameSymbols(f *export.File, names *strings.Replacer) {
+	for i := range f.Symbols {
+		symbol := &f.Symbols[i]
+		symbol.Name, symbol.Parent = names.Replace(symbol.Name), names.Replace(symbol.Parent)
+	}
+	for i := range f.Fragments {
+		f.Fragments[i].Symbol = names.Replace(f.Fragments[i].Symbol)
+	}
 }

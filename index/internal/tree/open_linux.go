@@ -48,7 +48,8 @@ func adopt(path string, fd int, err error) (handle, walk.Stat, error) {
 		if err = unix.Fstat(fd, &stat); err == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG {
 			return handle(fd), walk.Stat{Size: stat.Size, ModTime: stat.Mtim.Nano(), ChangeTime: stat.Ctim.Nano(), Inode: stat.Ino}, nil
 		}
-		if _ = unix.Close(fd); err == nil {
+		_ = unix.Close(fd)
+		if err == nil {
 			err = regular.ErrNotRegular
 		}
 	}

@@ -32,7 +32,8 @@ func (m *Models) wantsRemote(recorded manifest.Meta) bool {
 // wantedEndpoint returns the user's endpoint with the model asked for, else with the index's.
 func (m *Models) wantedEndpoint(recorded manifest.Meta) (embed.Endpoint, error) {
 	config := m.userEndpoint()
-	if config.Model = m.Settings.Model; embed.IsRemote(recorded.Model.ID) {
+	config.Model = m.Settings.Model
+	if embed.IsRemote(recorded.Model.ID) {
 		config.Model = cmp.Or(config.Model, recorded.Model.Name)
 	}
 	if config.Model == "" {
@@ -90,7 +91,8 @@ func (m *Models) recordedEndpoint(recorded manifest.Meta) embed.Endpoint {
 	var former server
 	if data, err := os.ReadFile(m.serverFile(id)); replaced && err == nil && json.Unmarshal(data, &former) == nil {
 		if now := serverOf(id, config); now.URL != former.URL {
-			if config.URL = former.URL; now.KeyCheck != former.KeyCheck {
+			config.URL = former.URL
+			if now.KeyCheck != former.KeyCheck {
 				config.Key = ""
 			}
 		}

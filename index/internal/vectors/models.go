@@ -204,7 +204,8 @@ func loadUnlessBlocked(ctx context.Context, p *pool.Pool, name string, options e
 	var advanced atomic.Bool
 	report := options.Progress
 	options.Progress = func(file string, done, total int64) {
-		if advanced.Store(true); report != nil {
+		advanced.Store(true)
+		if report != nil {
 			report(file, done, total)
 		}
 	}

@@ -13,6 +13,7 @@ const lookEvery = 2 * time.Second
 
 // lookForChanges marks what changes without an event: the rule files outside the tree, and some files with several hard links.
 func (w *watcher) lookForChanges(linked []string) {
+	w.checkDamage() // which a sync outside the watcher may have met
 	w.ruleFiles.Check(w.dirty.markRules)
 	if len(linked) == 0 {
 		return
@@ -66,28 +67,19 @@ const (
 
 // walkLimit rations those walks.
 type walkLimit struct {
-	mu      sync.Mutex
-	walking bool
-	rested  time.Time // when the walks so far are paid for
+	walking sync.Mutex
+	rested  time.Time // when the walks so far have had their pause
 }
 
-// run calls walk, unless it is too soon.
+// run calls walk, unless another is under way or it is too soon.
 func (l *walkLimit) run(walk func()) {
-	start := time.Now()
-	l.mu.Lock()
-	if l.walking || l.rested.Sub(start) > missRest*missBurst {
-		l.mu.Unlock()
+	if !l.walking.TryLock() {
 		return
 	}
-	l.walking = true
-	l.mu.Unlock()
-	defer func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if l.rested.Before(start) {
-			l.rested = start
-		}
-		l.walking, l.rested = false, l.rested.Add(missRest*time.Since(start))
-	}()
-	walk()
+	defer l.walking.Unlock()
+	start := time.Now()
+	if rest := max(l.rested.Sub(start), 0); rest <= missRest*missBurst {
+		walk()
+		l.rested = start.Add(rest + missRest*time.Since(start))
+	}
 }

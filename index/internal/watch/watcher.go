@@ -198,14 +198,15 @@ func (w *watcher) rootReplaced() (now fs.FileInfo, replaced bool) {
 // batch is the marks that one sync deals with.
 type batch struct {
 	build.Request
-	marked []string
-	upTo   uint64 // the number of the last mark
-	start  time.Time
-	events *events.Tree // nil while polling
+	marked    []string
+	upTo      uint64 // the number of the last mark
+	start     time.Time
+	events    *events.Tree // nil while polling
+	published bool
 }
 
 func (w *watcher) sync() {
-	b := batch{start: time.Now(), events: w.events.Load()}
+	b := &batch{start: time.Now(), events: w.events.Load()}
 	if now, replaced := w.rootReplaced(); replaced && b.events != nil {
 		b.events.Reset()
 		w.rootInfo.Store(&now)
@@ -226,18 +227,16 @@ func (w *watcher) sync() {
 	defer w.dirty.setLarge(false)
 
 	s := w.NewSync(w.ctx, b.Request)
-	published, err := w.runSteps(s, b)
+	err := w.runSteps(s, b)
 	if s.Retry(err) {
-		var repaired bool
-		repaired, err = w.runSteps(s, b)
-		published = published || repaired
+		err = w.runSteps(s, b)
 	}
 	err = s.Finish(w.ctx, err)
 	if w.ctx.Err() != nil {
 		return
 	}
 	w.checkDamage()
-	if !published {
+	if !b.published {
 		w.dirty.settle(b.upTo, err)
 	}
 	w.dirty.treeFiles.Store(int64(s.Files))
@@ -250,9 +249,9 @@ func (w *watcher) sync() {
 }
 
 // runSteps runs a sync, and tells the queries that wait what each step has found.
-func (w *watcher) runSteps(s *build.Sync, b batch) (published bool, err error) {
+func (w *watcher) runSteps(s *build.Sync, b *batch) error {
 	if err := s.Begin(w.ctx); err != nil {
-		return false, err
+		return err
 	}
 	w.dirty.setHolder(nil)
 	isLarge, err := s.Plan(w.ctx)
@@ -261,13 +260,14 @@ func (w *watcher) runSteps(s *build.Sync, b batch) (published bool, err error) {
 		err = s.Apply(w.ctx)
 	}
 	if err == nil {
+		b.published = true
 		w.afterPublish(s, b) // before the compaction in End, which no query needs
 	}
-	return err == nil, s.End(w.ctx, err)
+	return s.End(w.ctx, err)
 }
 
 // afterPublish starts a fill, adjusts the watches to what the sync met, and lets the queries go on.
-func (w *watcher) afterPublish(s *build.Sync, b batch) {
+func (w *watcher) afterPublish(s *build.Sync, b *batch) {
 	if s.NeedsFill {
 		w.fills.start(w.Vectors)
 	}

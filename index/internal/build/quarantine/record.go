@@ -88,7 +88,8 @@ func (file marks) has(m mark) bool { return file[0] == m&^proven || file[1] == m
 func (r *Record) judge(file marks, language string, crashed bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.marks = slices.DeleteFunc(r.marks, file.has); !crashed {
+	r.marks = slices.DeleteFunc(r.marks, file.has)
+	if !crashed {
 		return
 	}
 	r.marks = append(r.marks, file[0]|proven, file[1]|proven)

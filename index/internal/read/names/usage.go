@@ -132,7 +132,8 @@ func (c *counter) files(term terms.Term, flags postings.Use, set map[content]boo
 		owners := part.Segment.Owners()
 		for _, p := range c.decoded {
 			if entry := int(owners[p.Document()]); entry != last && p.Use()&flags == flags && scope.Entries.Has(entry) {
-				if all, last = all+1, entry; set[content{part, entry}] {
+				all, last = all+1, entry
+				if set[content{part, entry}] {
 					inSet++
 				}
 			}

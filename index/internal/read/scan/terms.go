@@ -124,7 +124,7 @@ var accumulatorPool = sync.Pool{New: func() any { return new(accumulators) }}
 
 func sized[T any](values []T, n int) []T { return slices.Grow(values[:0], n)[:n] }
 
-// denseShare is the postings a row from which a pass over all rows is quicker than one over the postings.
+// denseShare is the number of postings per row from which a pass over all rows is quicker than one over the postings.
 const denseShare = 4
 
 // score adds up BM25 for the fragments and the files of one part, term by term.
@@ -158,7 +158,7 @@ func (s *scan) score(partIndex int, bestRows, bestFiles *top) {
 	accumulatorPool.Put(acc) // not deferred: after a panic it is not zero
 }
 
-// addRows scores one term's rows, and returns its files. Where a file ends cannot be predicted, so no branch asks.
+// addRows scores one term's rows, and returns its files. It has no branch for the end of a file, which the processor could not predict.
 func (acc *accumulators) addRows(t *bm25.Term, norm bm25.Norm, list []postings.Posting, lengths, owners []uint16) []fileRun {
 	rows, runs, weight := acc.rows, acc.runs, t.TextWeight()*t.Rarity
 	n, last := -1, -1

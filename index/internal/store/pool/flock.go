@@ -110,7 +110,8 @@ func (p *Pool) tryLock(name string, try attempt) (*flock.Flock, error) {
 // deleteLock deletes the file of a lock that the caller holds alone, and unlocks it.
 func deleteLock(lock *flock.Flock) {
 	err := os.Remove(lock.Path())
-	if _ = lock.Close(); err != nil && runtime.GOOS == "windows" {
+	_ = lock.Close()
+	if err != nil && runtime.GOOS == "windows" {
 		_ = os.Remove(lock.Path()) // it deletes no file that anyone has open
 	}
 }

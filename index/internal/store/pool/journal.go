@@ -101,7 +101,8 @@ func (j *Journal) Hold(hash uint64, code []byte) {
 func (j *Journal) Add(codes map[uint64][]byte) error {
 	var records []byte
 	for hash, code := range codes {
-		if j.Hold(hash, code); j.file != nil {
+		j.Hold(hash, code)
+		if j.file != nil {
 			records = appendRecord(records, hash, code)
 		}
 	}

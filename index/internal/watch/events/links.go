@@ -1,12 +1,13 @@
 package events
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/files/walk"
@@ -20,10 +21,11 @@ const (
 // Links is the indexed files that have several hard links, or are symbolic links. A save
 // through another name raises no event for this one. The zero value has none.
 type Links struct {
-	mu    sync.Mutex
-	paths []string // sorted, and never changed in place
-	next  int
+	paths atomic.Pointer[[]string] // sorted
+	next  int                      // for Turn
 }
+
+func (l *Links) all() []string { return *cmp.Or(l.paths.Load(), new([]string)) }
 
 func statOf(root, path string) (stat walk.Stat, linked bool) {
 	path = filepath.Join(root, filepath.FromSlash(path))
@@ -47,16 +49,12 @@ func (l *Links) FindAll(m *manifest.Manifest) {
 			}
 		}
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.paths = paths
+	l.paths.Store(&paths)
 }
 
 // Update looks again at some files that were just synced. It must not run beside itself or FindAll.
 func (l *Links) Update(m *manifest.Manifest, synced []string) {
-	l.mu.Lock()
-	paths := l.paths
-	l.mu.Unlock()
+	paths := l.all()
 	gained, lost := map[uint64]bool{}, map[string]bool{}
 	for _, path := range synced {
 		stat, linked := statOf(m.Root, path)
@@ -81,31 +79,25 @@ func (l *Links) Update(m *manifest.Manifest, synced []string) {
 			all[strings.Clone(file.Path)] = true
 		}
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.paths = slices.Sorted(maps.Keys(all))
+	l.paths.Store(new(slices.Sorted(maps.Keys(all))))
 }
 
 // Few returns them all if they are few, and else none.
 func (l *Links) Few() []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if len(l.paths) > fewLinks {
-		return nil
+	if paths := l.all(); len(paths) <= fewLinks {
+		return paths
 	}
-	return l.paths
+	return nil
 }
 
-// Turn returns the next batch of them, and starts over after the last.
+// Turn returns the next batch of them, and starts over after the last. It is for one goroutine.
 func (l *Links) Turn() []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.next >= len(l.paths) {
-		l.next = 0
+	paths, from := l.all(), l.next
+	if from >= len(paths) {
+		from = 0
 	}
-	from := l.next
-	l.next = min(from+linksPerTurn, len(l.paths))
-	return l.paths[from:l.next]
+	l.next = min(from+linksPerTurn, len(paths))
+	return paths[from:l.next]
 }
 
 // MarkChanged marks those of paths that may differ from a manifest.
