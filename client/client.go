@@ -66,7 +66,7 @@ func Dial(ctx context.Context, options ...Option) (_ *Client, err error) {
 		return nil, err
 	}
 	c := &Client{socket: wire.Socket(conf.home)}
-	c.Verbs, c.transport = retrieve.Through(remote{c}), newTransport(c.socket)
+	c.Verbs, c.transport = retrieve.Through(c.ask, resolve), newTransport(c.socket)
 	info, err := call[wire.Info](ctx, c, wire.RouteInfo, nil)
 	if err == nil && info.API != wire.Version {
 		err = fmt.Errorf("%w: it (process %d) speaks version %d and this client version %d; restart `indexer watch` from the same release",
@@ -89,13 +89,8 @@ func (c *Client) Close() error {
 	return nil
 }
 
-// remote sends the verbs to the daemon.
-type remote struct{ client *Client }
-
-func (remote) Repo(name string) string { return resolve(name) }
-
-func (r remote) Ask(ctx context.Context, verb string, query, answer any) error {
-	return r.client.call(ctx, wire.Route(verb), query, answer)
+func (c *Client) ask(ctx context.Context, verb string, query, answer any) error {
+	return c.call(ctx, wire.Route(verb), query, answer)
 }
 
 // Repos returns the status of each repository that the daemon watches.

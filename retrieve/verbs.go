@@ -12,22 +12,20 @@ import (
 type Verbs struct {
 	read     Reader
 	reranker rerank.Reranker
-	remote   Remote
+
+	// See [Through].
+	ask    func(ctx context.Context, verb string, query, answer any) error
+	rename func(repo string) string
 }
 
 // Over returns the verbs that answer from a reader. A nil reranker is the built-in one.
 func Over(read Reader, reranker rerank.Reranker) Verbs { return Verbs{read: read, reranker: reranker} }
 
-// Remote has another process answer the verbs.
-type Remote interface {
-	// Repo returns what that process calls a repository.
-	Repo(name string) string
-	// Ask sends a verb's query, and decodes the result into answer.
-	Ask(ctx context.Context, verb string, query, answer any) error
+// Through returns the verbs that another process answers. ask sends a verb's query, and decodes the
+// result into answer. rename gives what that process calls a repository.
+func Through(ask func(ctx context.Context, verb string, query, answer any) error, rename func(repo string) string) Verbs {
+	return Verbs{ask: ask, rename: rename}
 }
-
-// Through returns the verbs that a remote answers.
-func Through(remote Remote) Verbs { return Verbs{remote: remote} }
 
 // request is the query of a verb.
 type request[Q any] interface {
@@ -49,12 +47,12 @@ func run[Q request[Q], R reply[R]](ctx context.Context, v Verbs, verb string, qu
 	if err := query.Validate(); err != nil {
 		return none, err
 	}
-	if v.remote != nil {
+	if v.ask != nil {
 		var repos []string
 		for _, name := range query.scope().Repos {
-			repos = append(repos, v.remote.Repo(name))
+			repos = append(repos, v.rename(name))
 		}
-		if err := v.remote.Ask(ctx, verb, query.withRepos(repos), &answer); err != nil {
+		if err := v.ask(ctx, verb, query.withRepos(repos), &answer); err != nil {
 			return none, err
 		}
 		return answer, nil

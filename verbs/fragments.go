@@ -42,7 +42,7 @@ func (a *fragments) Edit(keep func(repo, path string) bool, edit func(path, text
 func (s Style) Result(result retrieve.Result) string {
 	var out strings.Builder
 	for i, f := range result.Fragments {
-		if i > 0 && !s.HeadersOnly {
+		if i > 0 {
 			out.WriteByte('\n')
 		}
 		out.WriteString(s.paint(render.Heading, fmt.Sprintf("%s:%d-%d", s.path(f.Repo, f.Path), f.StartLine, f.EndLine)))
@@ -59,10 +59,8 @@ func (s Style) Result(result retrieve.Result) string {
 		if len(f.Signals) > 0 {
 			out.WriteString(s.paint(render.Dim, explanation(f)) + "\n")
 		}
-		if !s.HeadersOnly {
-			s.writeCode(&out, f)
-			s.writeRest(&out, f)
-		}
+		s.writeCode(&out, f)
+		s.writeRest(&out, f)
 	}
 	if result.Total > 0 {
 		fmt.Fprintf(&out, "\n%d shown of %d\n", len(result.Fragments), result.Total)

@@ -14,7 +14,6 @@ import (
 type Style struct {
 	Colour      bool
 	LineNumbers bool
-	HeadersOnly bool
 	// FullPaths writes each path after its root, unless that is Home.
 	FullPaths bool
 	Home      string

@@ -15,7 +15,7 @@ func TestResult(t *testing.T) {
 		Signals: []rerank.Signal{{Name: "text", Share: 1.5}, {Name: "test", Share: -0.5}},
 	}}}
 	const head, tail = "a.go:9-11  f\n  also at b.go:2\n  score 1.00 = text +1.50, test -0.50\n", "\n1 shown of 3\n"
-	for style, code := range map[*verbs.Style]string{{}: "x\n\n\ty\n", {LineNumbers: true}: "   9  x\n  10\n  11  \ty\n", {HeadersOnly: true}: ""} {
+	for style, code := range map[*verbs.Style]string{{}: "x\n\n\ty\n", {LineNumbers: true}: "   9  x\n  10\n  11  \ty\n"} {
 		if got := style.Result(result); got != head+code+tail {
 			t.Errorf("%+v:\n%s", style, got)
 		}

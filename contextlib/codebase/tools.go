@@ -68,15 +68,15 @@ func (t verbTool) Call(ctx context.Context, request chat.ToolCall) (string, erro
 	out := toolResult{view: view, workspace: t.scope.Root}
 	for _, roots := range groups {
 		if !routed {
-			narrowed, inside := view.narrow(roots[0], path)
-			if !inside && len(groups) == 1 {
+			switch narrowed, inside := view.narrow(roots[0], path); {
+			case !inside && len(groups) == 1:
 				return "", fmt.Errorf("%s is %w in %s; name the repository that you mean", path, workspace.ErrOutside, roots[0])
-			} else if !inside {
+			case !inside:
 				continue
-			} else if narrowed != "" {
-				place.Set(narrowed)
-			} else {
+			case narrowed == "":
 				place.Set()
+			default:
+				place.Set(narrowed)
 			}
 		}
 		repo.Set(roots...)
