@@ -104,6 +104,8 @@ func (s *scanner) valueOf(n name) (value, bool) {
 		return s.looseValue(next + 3)
 	case hasAnyPrefix(rest, "==", "!=", "||", "??"):
 		return s.looseValue(next + 2)
+	case closed && hasAnyPrefix(rest, ") or ", ") || ", ") ?? ", ") ?: "), hasAnyPrefix(rest, "or ", "?: ") && s.format.syntax == code:
+		return s.looseValue(until(text, next+2, " ")) // getenv("PASSWORD") or "..."
 	case strings.HasPrefix(rest, "::"):
 		return value{}, false
 	case hasAnyPrefix(rest, "=>", ":=", "?="):
@@ -145,6 +147,9 @@ func (s *scanner) valueOf(n name) (value, bool) {
 func (s *scanner) assigned(n name, at int) (value, bool) {
 	text := s.text
 	start := skipBlanks(text, at)
+	if end := skip(text, min(start+1, len(text)), nameChar); s.format.yaml && byteAt(text, start) == '&' && byteAt(text, end) == ' ' {
+		start = skipBlanks(text, end) // past an anchor
+	}
 	if c := byteAt(text, start); c == '\n' || c == '\r' || c == '(' || c == '\\' && isSpace(byteAt(text, start+1)) {
 		return s.onNextLine(n, start)
 	}
@@ -232,7 +237,11 @@ func (s *scanner) afterType(at int) (value, bool) {
 	if byteAt(text, end) != '=' || !strings.Contains(strings.ToLower(text[at:end]), "str") {
 		return value{}, false
 	}
-	return quoted(s.text, skipSpace(s.text[:min(end+200, len(s.text))], end+1))
+	text = s.text[:min(end+200, len(s.text))]
+	if at = skipSpace(text, end+1); byteAt(text, at) == '(' {
+		at = skipSpace(text, at+1)
+	}
+	return quoted(s.text, at)
 }
 
 // afterSpace reads a value that no operator announces.

@@ -143,3 +143,25 @@ func (s *scanner) inlineCredentials(at int) {
 		s.password(start, lineEnd(text, start), "password")
 	}
 }
+
+// secureString masks the literal that PowerShell's ConvertTo-SecureString is given.
+func (s *scanner) secureString(at int) {
+	text := s.text[:min(at+maxUserinfo, len(s.text))]
+	if start := until(text[:lineEnd(text, at)], at, `"'|;)`); start < len(text) {
+		if v, ok := quoted(text, start); ok {
+			s.password(v.start, v.end, "password")
+		}
+	}
+}
+
+// randomWords masks the words that look generated, up to the first of some characters.
+func (s *scanner) randomWords(at int, ends, rule string) {
+	text := s.text[:min(at+maxUserinfo, len(s.text))]
+	for text = text[:until(text, at, ends)]; at < len(text); {
+		end := skip(text, at, nameChar)
+		if word := text[at:end]; len(word) >= 16 && has(word, letter) && isRandom(word) && !isPlaceholder(word) {
+			s.add(at, end, rule)
+		}
+		at = end + 1
+	}
+}

@@ -2,19 +2,22 @@ package secrets
 
 import "strings"
 
-// isCredentialsData reports whether text is a file named "credentials" that is
-// not a script. Such files have many formats, down to a token alone.
+// isCredentialsData reports whether text is a file named "credentials" or "secret.yml" that is
+// neither a script nor a Kubernetes object. Such files have many formats, down to a token alone.
 func isCredentialsData(f format, text string) bool {
-	return f.credentials && !strings.HasPrefix(text, "#!")
+	return f.credentials && !strings.HasPrefix(text, "#!") && (!f.yaml || !strings.Contains(text, "apiVersion:"))
 }
 
 // pathOfParts is the path under which to mask the fragments of a file. Only
-// the first of them shows that the file is a script.
+// the first of them shows that the file is not mere data.
 func pathOfParts(path, text string) string {
-	if strings.HasPrefix(text, "#!") && formatOf(path).credentials {
-		return path + ".sh"
+	switch f := formatOf(path); {
+	case !f.credentials || text == "" || isCredentialsData(f, text):
+		return path
+	case f.yaml:
+		return path + ".yaml"
 	}
-	return path
+	return path + ".sh"
 }
 
 // everyValue masks all but the sections, comments and names of settings.

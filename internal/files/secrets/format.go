@@ -20,6 +20,7 @@ type format struct {
 	terraform   bool
 	shell       bool // "NAME=value" ends at a space
 	credentials bool // the file is named so
+	separator   rune // of a table's cells
 	translation bool // values are labels for people
 }
 
@@ -40,6 +41,10 @@ func formatOf(file string) format {
 		f = format{syntax: config, json: true}
 	case ".ini", ".cfg", ".conf", ".cnf", ".config", ".properties", ".toml", ".env", ".xml", ".plist", ".ovpn", ".service", ".tfvars":
 		f.syntax = config
+	case ".csv":
+		f.separator = ','
+	case ".tsv":
+		f.separator = '\t'
 	case ".tf", ".hcl":
 		f = format{syntax: code, terraform: true}
 	case ".sh", ".bash", ".zsh", ".bat", ".cmd", ".dockerfile":
@@ -60,6 +65,7 @@ func formatOf(file string) format {
 	if name == "credentials" {
 		f = format{syntax: config, shell: true, credentials: true}
 	}
+	f.credentials = f.credentials || f.syntax == config && name == "secret"+ext
 	f.translation = ext == ".po" || ext == ".arb" || ext == ".strings" || strings.HasPrefix(name, "messages") && ext == ".properties" ||
 		name == "strings.xml" || containsAny(file, "locale", "i18n", "l10n", "translations/", "/lang/", "languages/") ||
 		strings.HasPrefix(file, "lang/")

@@ -62,7 +62,7 @@ func needsContext(f format, part string) bool {
 	first := strings.TrimSpace(body[:lineEnd(body, 0)])
 	last := body[strings.LastIndexByte(body, '\n')+1:]
 	switch {
-	case len(first) >= longLine, len(last) >= longLine, len(first) == len(body):
+	case f.separator != 0, len(first) >= longLine, len(last) >= longLine, len(first) == len(body):
 		return true
 	case isQuote(first[0]) && !strings.Contains(first, `":`) && !strings.HasPrefix(first, `"""`):
 		return true // the value of a name on the line before
@@ -106,10 +106,9 @@ func findAround(path, text string, start, end int) []Span {
 		s.spans[i].Start += from
 		s.spans[i].End += from
 	}
-	if s.format.yaml || s.format.json {
-		file := scanner{text: text, format: s.format, spans: s.spans}
+	file := scanner{text: text, format: s.format, spans: s.spans}
+	if file.secretColumns(); s.format.yaml || s.format.json {
 		file.kubernetesSecrets()
-		return file.spans
 	}
-	return s.spans
+	return file.spans
 }

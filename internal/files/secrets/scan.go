@@ -47,17 +47,23 @@ const (
 	schemeRule
 	commandRule
 	sqlRule
+	secureStringRule
+	webhookRule
+	cookieRule
 )
 
 var ownKeywords = [...]string{
-	nameRule:       "pass|pwd|_pw|_pat|psk|secret|token|key|auth|cred|salt",
-	urlRule:        "://",
-	dsnRule:        "@tcp(|@unix(|:thin:",
-	keyBlockRule:   "private key|static key",
-	encodedKeyRule: "ls0tls1crudjti",
-	schemeRule:     "bearer |basic |token ",
-	commandRule:    "curl |mysql|sshpass |docker login ",
-	sqlRule:        "identified ",
+	nameRule:         "pass|pwd|_pw|_pat|psk|secret|token|key|auth|cred|salt",
+	urlRule:          "://",
+	dsnRule:          "@tcp(|@unix(|:thin:",
+	keyBlockRule:     "private key|static key",
+	encodedKeyRule:   "ls0tls1crudjti",
+	schemeRule:       "bearer |basic |token ",
+	commandRule:      "curl |mysql|sshpass |docker login ",
+	sqlRule:          "identified ",
+	secureStringRule: "convertto-securestring ",
+	webhookRule:      "/api/webhooks/|/webhookb2/",
+	cookieRule:       "cookie: ",
 }
 
 // A keywordTable finds keywords by a hash of their first three bytes.
@@ -118,6 +124,7 @@ func (s *scanner) scan() {
 	if s.format.syntax != code {
 		s.kubernetesSecrets()
 	}
+	s.secretColumns()
 }
 
 func (s *scanner) apply(k keyword, at int) {
@@ -143,5 +150,11 @@ func (s *scanner) apply(k keyword, at int) {
 		s.commandPassword(k.text, end-1)
 	case sqlRule:
 		s.sqlPassword(at, end)
+	case secureStringRule:
+		s.secureString(end)
+	case webhookRule:
+		s.randomWords(end, urlEnd, "webhook")
+	case cookieRule:
+		s.randomWords(end, "\r\n\"'`", "cookie")
 	}
 }
