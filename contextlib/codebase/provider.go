@@ -41,7 +41,7 @@ func (p provider) Provide(_ context.Context, turn chat.Turn) (chat.Contribution,
 		got.Instructions += ` They keep to the workspace. With the repo "` + everywhere + `" they look beyond it, once the user approves.`
 	}
 	for _, verb := range verbs.All() {
-		if verb.Agent.Name == "" || !verb.ServedBy(p.index) {
+		if verb.Agent.Name == "" || !verb.ServedBy(backendOf(p.index)) {
 			continue
 		}
 		var tool chat.Tool = verbTool{p, verb}

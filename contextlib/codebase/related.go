@@ -51,3 +51,11 @@ func isUnsynced(repo retrieve.Repo) bool { return repo.MerkleRoot == "" }
 func named(all []retrieve.Repo, name string) []retrieve.Repo {
 	return repos.Set[retrieve.Repo]{All: all, Names: func(r retrieve.Repo) (string, string) { return r.Root, r.Name }}.Match(name)
 }
+
+// backendOf returns the index below [Related], which may have more verbs than an [Index] must.
+func backendOf(index Index) Index {
+	if r, ok := index.(related); ok {
+		return backendOf(r.Index)
+	}
+	return index
+}

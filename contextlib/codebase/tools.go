@@ -56,7 +56,7 @@ func (t verbTool) Call(ctx context.Context, request chat.ToolCall) (string, erro
 	if err != nil {
 		return "", err
 	}
-	var backend any = t.index
+	var backend any = backendOf(t.index)
 	groups := view.groups(repos)
 	if _, takesOne := repo.Value.(*string); takesOne {
 		groups = [][]string{{repos[0].Root}}

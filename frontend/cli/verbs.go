@@ -3,6 +3,8 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -79,6 +81,9 @@ func (v *verbCommand) run(command *cobra.Command, args []string) error {
 			v.place(p, typed[i], c.roots)
 		}
 		err := v.call.Run(ctx, c.backend)
+		if err == nil && v.call.Answer.Empty() != "" {
+			c.warnings = append(c.warnings, v.whyNotHere(ctx, c)...)
+		}
 		return v.call.Answer, err
 	})
 	if err != nil {
@@ -138,6 +143,19 @@ func (v *verbCommand) place(p verbs.Param, typed, roots []string) {
 	case p.Role == verbs.Place && colon > 0:
 		p.Set(v.resolve(given[:colon], roots) + given[colon:])
 	}
+}
+
+// whyNotHere says why the current directory is left out of the root that was found from it, if it is.
+func (v *verbCommand) whyNotHere(ctx context.Context, c *session) []string {
+	root, inside := v.locate(".", c.roots)
+	if len(v.repos) > 0 || v.all || root == "" || inside == "." {
+		return nil
+	}
+	_, err := c.Outline(ctx, retrieve.OutlineQuery{Repo: root, Path: inside, MaxTokens: 1})
+	if _, why, _ := strings.Cut(fmt.Sprint(err), inside+": "); errors.Is(err, retrieve.ErrInvalid) && strings.Contains(why, "left out") {
+		return []string{"the current directory is not searched, as " + why + "; to search it, add --repo ."}
+	}
+	return nil
 }
 
 // writeTimed writes an answer's JSON object with one more field, elapsed_ms.
