@@ -61,6 +61,7 @@ func Detect(path string, src []byte) string { return language.Detect(path, src) 
 type Chunker struct {
 	outline outline.Outline
 	reader  rules.Reader
+	parser  syntax.Parser // for facts
 }
 
 // New returns a Chunker, which must be closed.
@@ -69,6 +70,7 @@ func New() *Chunker { return &Chunker{} }
 // Close frees the Chunker's memory.
 func (c *Chunker) Close() {
 	c.reader.Close()
+	c.parser.Close()
 	*c = Chunker{}
 }
 

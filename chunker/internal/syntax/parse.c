@@ -15,6 +15,7 @@ enum {
   // Scanners store counts and lengths in one byte, and abort when one wraps.
   MAX_SCANNER_STATE = 255,
   MAX_DEPTH = 64,
+  MAX_WHOLE_DEPTH = 2000,
   KEPT_NODES = 1 << 16,
 };
 
@@ -121,7 +122,8 @@ static void flatten(chunker_parser *p, TSTreeCursor *cursor, uint32_t index, int
   chunker_node parent = p->nodes[index];
   bool is_small_function = parent.symbol < p->symbol_count && p->is_function[parent.symbol] &&
                            parent.end - parent.start <= p->small_function;
-  if (depth < MAX_DEPTH && ts_tree_cursor_goto_first_child(cursor)) {
+  if (depth > MAX_WHOLE_DEPTH) chunker_give_up(p, CHUNKER_TOO_DEEP);
+  if ((depth < MAX_DEPTH || p->whole) && ts_tree_cursor_goto_first_child(cursor)) {
     do {
       TSNode node = ts_tree_cursor_current_node(cursor);
       if (!ts_node_is_named(node)) continue;
@@ -158,7 +160,8 @@ static void run(chunker_parser *p, const TSLanguage *language, uint64_t timeout_
 
 int chunker_parse(chunker_parser *p, const TSLanguage *language, const char *text, uint32_t size,
                   const chunker_shift *shifts, uint32_t shift_count,
-                  const uint8_t *is_function, uint16_t body_field, uint32_t small_function, uint64_t timeout_micros) {
+                  const uint8_t *is_function, uint16_t body_field, uint32_t small_function, bool whole,
+                  uint64_t timeout_micros) {
   if (p->node_capacity > KEPT_NODES) {
     free(p->nodes);
     p->nodes = NULL;
@@ -175,6 +178,7 @@ int chunker_parse(chunker_parser *p, const TSLanguage *language, const char *tex
   p->symbol_count = ts_language_symbol_count(language);
   p->body_field = body_field;
   p->small_function = small_function;
+  p->whole = whole;
 
   chunker_running = p;
   if (!setjmp(p->give_up)) run(p, language, timeout_micros);

@@ -60,6 +60,7 @@ typedef struct {
   const uint8_t *is_function; // by symbol
   uint32_t symbol_count, small_function;
   uint16_t body_field;
+  bool whole; // no node is left out
   chunker_node *nodes;
   uint32_t node_count, node_capacity;
 } chunker_parser;
@@ -84,6 +85,7 @@ chunker_parser *chunker_parser_new(void);
 void chunker_parser_delete(chunker_parser *);
 int chunker_parse(chunker_parser *, const TSLanguage *, const char *text, uint32_t size,
                   const chunker_shift *shifts, uint32_t shift_count,
-                  const uint8_t *is_function, uint16_t body_field, uint32_t small_function, uint64_t timeout_micros);
+                  const uint8_t *is_function, uint16_t body_field, uint32_t small_function, bool whole,
+                  uint64_t timeout_micros);
 
 #endif

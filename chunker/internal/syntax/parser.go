@@ -73,7 +73,7 @@ func (p *Parser) parse(g *Grammar, text []byte, shifts []shift) ([]record, error
 	status := C.chunker_parse(p.c, language,
 		(*C.char)(unsafe.Pointer(unsafe.SliceData(text))), C.uint32_t(len(text)),
 		(*C.chunker_shift)(unsafe.Pointer(unsafe.SliceData(shifts))), C.uint32_t(len(shifts)),
-		(*C.uint8_t)(unsafe.SliceData(g.isFunction)), C.uint16_t(g.bodyField), SmallFunction,
+		(*C.uint8_t)(unsafe.SliceData(g.isFunction)), C.uint16_t(g.bodyField), SmallFunction, C.bool(g.isWhole),
 		C.uint64_t(Timeout.Microseconds()*int64(1+len(text)>>22)))
 	if status != C.CHUNKER_OK {
 		return nil, refusals[status]

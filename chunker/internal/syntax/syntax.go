@@ -41,6 +41,7 @@ type Grammar struct {
 	fields     []string
 	isFunction []uint8
 	bodyField  int
+	isWhole    bool
 }
 
 // Load returns the named grammar. Its trees leave out what is inside the body
@@ -55,6 +56,13 @@ func Load(name string, isFunction func(nodeType string) bool) *Grammar {
 			g.isFunction[i] = 1
 		}
 	}
+	return g
+}
+
+// LoadWhole returns the named grammar. Its trees have every named node, and one that is too deep is refused.
+func LoadWhole(name string) *Grammar {
+	g := Load(name, func(string) bool { return false })
+	g.isWhole = true
 	return g
 }
 
@@ -145,6 +153,9 @@ func (n Node) Text() []byte {
 	}
 	return n.tree.text[n.record().start:n.record().end]
 }
+
+// Start returns the offset of n in the text.
+func (n Node) Start() int { return int(n.record().start) }
 
 // TextBefore returns the source of n up to a descendant, or all if that is absent.
 func (n Node) TextBefore(inner Node) []byte {
