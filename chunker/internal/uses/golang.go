@@ -20,7 +20,7 @@ var Go = &Table{grammar: "go", rules: map[string]rule{
 	"call_expression":               goCall,
 	"index_expression":              goIndex,
 	"unary_expression":              goUnary,
-	"binary_expression":             inner,
+	"binary_expression":             anyChild,
 	"slice_expression":              valueOf("operand"),
 	"composite_literal":             func(w *walker, n node) id { return w.expect(n.Field("body"), w.walk(n.Field("type"))) },
 	"literal_value":                 goLiteral,
@@ -84,7 +84,7 @@ func goCall(w *walker, n node) id {
 	if name := n.Field("function"); len(args) > 0 && (is(name, "make") || is(name, "new")) {
 		value := w.walk(args[0])
 		w.children(n.Field("arguments"), args[0])
-		return w.op(facts.Self, value, 0)
+		return value
 	}
 	return w.call(facts.Call, callee, args)
 }
@@ -282,15 +282,12 @@ func goValues(w *walker, right node, count int) []id {
 	return spread
 }
 
-// goVariables returns the value of the first name.
 func goVariables(w *walker, n node) id { return goSpec(w, n, 0) }
 
+// goSpec returns the value of the first name.
 func goSpec(w *walker, n node, otherwise id) id {
 	typ, names := w.walk(n.Field("type")), fields(n, "name")
-	values := goValues(w, n.Field("value"), len(names)+1)
-	if len(names) == 1 && w.Exprs[values[0]].Op == facts.Nth {
-		values[0] = w.Exprs[values[0]].X
-	}
+	values := goValues(w, n.Field("value"), max(len(names), 1))
 	for i, name := range names {
 		if typ != 0 {
 			values[i] = typ
@@ -318,15 +315,12 @@ func goConstants(w *walker, n node) id {
 func goAssignment(w *walker, n node) id {
 	left, right := n.Field("left"), n.Field("right")
 	names := parts(left)
-	values := goValues(w, right, len(names))
+	values := make([]id, len(names))
 	if n.Type() == "range_clause" {
-		over := w.last()
-		if len(values) > 0 {
-			if over = values[0]; w.Exprs[over].Op == facts.Nth {
-				over = w.Exprs[over].X
-			}
-		}
+		over := w.walk(right)
 		copy(values, []id{w.implied(facts.Operator, over, "__key"), w.implied(facts.Operator, over, "__element")})
+	} else {
+		values = goValues(w, right, len(names))
 	}
 	declares := strings.HasPrefix(w.between(left, right), ":=")
 	for i, name := range names {
