@@ -17,6 +17,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/vectors"
 	"github.com/codeindex-go/indexer/index/internal/watch"
 	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/facts"
 	"github.com/codeindex-go/indexer/internal/settings"
 	"github.com/codeindex-go/indexer/rerank/remote"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -65,7 +66,7 @@ func newEngine(options []Option) (_ *engine, err error) {
 	e.reader = read.Reader{
 		Models:      vectors.NewModels(vectors.Config{Store: e.store, Settings: e.settings, Embedder: e.embedder, Endpoint: e.endpoint}),
 		Slots:       build.NewSlots(cmp.Or(e.settings.Workers, runtime.GOMAXPROCS(0))),
-		VectorStore: e.vectorStore, MaxFileSize: e.settings.MaxFileSize,
+		VectorStore: e.vectorStore, MaxFileSize: e.settings.MaxFileSize, Facts: new(facts.Cache),
 	}
 	e.watch.Debounce, e.watch.FullInterval, e.watch.Poll = e.settings.Debounce, e.settings.FullInterval, e.settings.Poll
 	e.calls.init(nil)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 
+	"github.com/codeindex-go/indexer/internal/search/resolve"
 	"github.com/codeindex-go/indexer/rerank"
 )
 
@@ -22,6 +23,8 @@ type Corpus interface {
 	// Usage tells how widely each name is used in the repository of some files.
 	// With rough, it may give any number that grows with the use, and must be quick.
 	Usage(ctx context.Context, among []File, names []string, rough bool) ([]Usage, error)
+	// Code returns the repositories whose files can be parsed, so that names can be resolved. A cluster has none.
+	Code(ctx context.Context, query Query) ([]Code, error)
 	// Load is that of [Source]. It takes the candidates of any source or file of the corpus.
 	Load(ctx context.Context, candidates []rerank.Candidate) (loaded []rerank.Candidate, warnings []string, err error)
 	// WhyNone explains an answer with no results. It is empty if the query alone is the cause.
@@ -39,6 +42,15 @@ type File interface {
 	Symbols() []Symbol
 	// Holding returns the fragments that may hold the name which found the file, and those that define it.
 	Holding() (holding, defining []int)
+}
+
+// Code is a repository of a [Corpus], as the resolver reads it.
+type Code interface {
+	resolve.Repo
+	// Name returns the repository as results name it.
+	Name() string
+	// File returns nil for a path that is not indexed.
+	File(path string) File
 }
 
 // Listing is what lies at a path of a [Corpus].

@@ -35,6 +35,7 @@ const (
 
 	defaultLimit = 10
 	budgetLimit  = 50 // with MaxTokens, the budget does the cutting
+	briefLimit = 100
 )
 
 // ErrInvalid matches every error that the query itself causes.
@@ -64,6 +65,14 @@ type Query struct {
 	// Explain fills each fragment's Signals.
 	Explain bool `json:"explain,omitempty"`
 
+	// Mentions has References list namesakes, comments, strings and prose too.
+	Mentions bool `json:"mentions,omitempty"`
+	// Brief makes each result of References one line, and its default Limit 100.
+	Brief bool `json:"brief,omitempty"`
+	// DeadlineMS is how long References may take: by default 10 seconds, and never past
+	// the context's deadline. It then answers with what it has, and warns of the rest.
+	DeadlineMS int `json:"deadline_ms,omitempty"`
+
 	// Buffers holds unsaved text by path, which overrides the disk for this
 	// query. With several repositories the paths must be absolute.
 	Buffers map[string]string `json:"buffers,omitempty"`
@@ -76,6 +85,8 @@ func (q Query) Validate() error {
 		return fmt.Errorf("%w: it is empty; give a question or a name, such as \"where are uploads retried\"", ErrInvalid)
 	case len(q.Text) > MaxQueryBytes:
 		return fmt.Errorf("%w: it has %d bytes; shorten it to %d", ErrInvalid, len(q.Text), MaxQueryBytes)
+	case q.DeadlineMS < 0:
+		return fmt.Errorf("%w: the deadline is %d ms; give a positive one", ErrInvalid, q.DeadlineMS)
 	case q.Limit < 0 || q.Limit > MaxLimit:
 		return fmt.Errorf("%w: %d results were asked for; ask for 1 to %d", ErrInvalid, q.Limit, MaxLimit)
 	}

@@ -10,6 +10,8 @@ type Result struct {
 	Warnings  []string   `json:"warnings"`
 	// Total is how many definitions or references there are, shown or not. A search, being a ranked sample, has none.
 	Total int `json:"total,omitempty"`
+	// Counts is set by References.
+	Counts *UseCounts `json:"counts,omitempty"`
 }
 
 func (r Result) withWarnings(warnings []string) Result {
@@ -35,6 +37,11 @@ type Fragment struct {
 	LastLine    int `json:"last_line,omitempty"`
 	// Members lists what those lines define, if the definition is a large type.
 	Members []Symbol `json:"members,omitempty"`
+
+	// Uses and Group are set by References. Group is that of the best use: calls, implementations,
+	// uses, imports, tests, possible, possible in tests, namesakes or mentions. Results come in that order.
+	Uses  []Use  `json:"uses,omitempty"`
+	Group string `json:"group,omitempty"`
 
 	// Commit is set by a cluster, if the file was published as a commit has it.
 	Commit string `json:"commit,omitempty"`

@@ -38,8 +38,11 @@ func (a *fragments) Edit(keep func(repo, path string) bool, edit func(path, text
 	a.Total, a.Fragments = max(a.Total-len(a.Fragments)+len(kept), 0), kept
 }
 
-// Result writes each fragment under its place and symbol. It leaves the warnings to the caller.
+// Result writes each fragment under its place and symbol, or of references only the lines with uses. It leaves the warnings to the caller.
 func (s Style) Result(result retrieve.Result) string {
+	if result.Counts != nil {
+		return s.uses(result)
+	}
 	var out strings.Builder
 	for i, f := range result.Fragments {
 		if i > 0 {

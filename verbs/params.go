@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/codeindex-go/indexer/retrieve"
 )
@@ -33,8 +34,10 @@ const (
 	Budget      // the most tokens
 	Repos
 	Filter // directories or globs
+	Brief // set where the answer is read as text
+	Deadline // in milliseconds
 	Words  // free text
-	Name
+	Name // or PATH:LINE, if the verb takes that
 	Place // PATH:LINE, which a tool takes as path and line
 	Path  // a file or directory, by default the root
 )
@@ -70,6 +73,17 @@ func (c *Call) Param(role Role) Param {
 		return c.Params[i]
 	}
 	return Param{}
+}
+
+// SetTerms tells a verb that heeds it whether its answer is read as text, and the time by which it is due, if there is one.
+func (c *Call) SetTerms(asText bool, due time.Time) {
+	const least = 500 * time.Millisecond // a sync may have used up the time, and an answer is still wanted
+	if brief, ok := c.Param(Brief).Value.(*bool); ok {
+		*brief = asText
+	}
+	if deadline, ok := c.Param(Deadline).Value.(*int); ok && !due.IsZero() {
+		*deadline = int(max(time.Until(due), least).Milliseconds())
+	}
 }
 
 func (p Param) required() bool { return p.Role == Words || p.Role == Name || p.Role == Place }

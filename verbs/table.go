@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/codeindex-go/indexer/internal/search/language"
@@ -76,17 +77,32 @@ var definitions = define(Verb{
 var references = define(Verb{
 	Name: "references",
 	Command: Help{
-		Name: "refs NAME", Summary: "Show the fragments that use a name, and count them all",
-		Details: "Show the fragments that use a name, and count them all. They are matched by name alone, not by type or scope.",
-		Example: "  indexer refs parseHeader -k 100",
+		Name: "refs NAME", Summary: "Show the uses of a symbol",
+		Details: `Show the uses of a symbol, given by its name or by the PATH:LINE of its definition or of a use.
+Each use is resolved by imports, scopes and types, or else is listed as possible.
+Namesakes, comments, strings and prose are counted, and listed with --mentions.`,
+		Example: `  indexer refs Server.Close
+  indexer refs src/upload.go:42
+  indexer refs parseHeader --mentions`,
 	},
 	Tool: Help{
 		Name: "references", Summary: "Find references",
-		Details: "Get the fragments that use a name, and the total of them: use it before a rename or a change of signature. " +
-			"Only k are shown, so raise k or narrow by path if the total is larger. It matches by name alone, not by type or scope, " +
-			"so comments, strings and other things of that name are included.",
+		Details: "Get the uses of one symbol, one line each, and their total: use it before a rename or a change of signature. " +
+			"Uses are resolved by imports, scopes and types, or else listed as possible. " +
+			"Other things of that name, comments and strings are only counted.",
 	},
-}, retrieve.Navigator.References, nameParams, newFragments)
+}, retrieve.Navigator.References, func(q *retrieve.Query) []Param {
+	params := listParams(q, Param{Role: Name, Key: "name", About: "An identifier, such as parseHeader or Server.Close, or the PATH:LINE of a definition or a use."})
+	limit := &params[slices.IndexFunc(params, func(p Param) bool { return p.Role == Limit })]
+	limit.Usage, limit.About = "the most lines to show (default 100), or with --json fragments (default 10)", "The most lines, up to 1000. Default: 100."
+	return append(params,
+		Param{
+			Value: &q.Mentions, Flag: "mentions", Usage: "also list namesakes, comments, strings and prose",
+			Key: "mentions", About: "Also list namesakes, comments, strings and prose.",
+		},
+		Param{Role: Brief, Value: &q.Brief}, Param{Role: Deadline, Value: &q.DeadlineMS},
+	)
+}, newFragments)
 
 var similar = define(Verb{
 	Name:    "similar",

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -76,10 +77,15 @@ func (v *verbCommand) run(command *cobra.Command, args []string) error {
 	for i, p := range v.call.Params {
 		typed[i] = p.Strings()
 	}
+	var due time.Time
+	if v.deadline > 0 {
+		due = start.Add(v.deadline)
+	}
 	answer, c, err := ask(ctx, v.app, v.scope, func(c *session) (verbs.Answer, error) {
 		for i, p := range v.call.Params {
 			v.place(p, typed[i], c.roots)
 		}
+		v.call.SetTerms(!v.json, due)
 		err := v.call.Run(ctx, c.backend)
 		if err == nil && v.call.Answer.Empty() != "" {
 			c.warnings = append(c.warnings, v.whyNotHere(ctx, c)...)
@@ -130,18 +136,21 @@ func (v *verbCommand) read(command *cobra.Command, args []string) error {
 	return err
 }
 
+// placeSuffix is what follows the path in PATH:LINE, PATH:START-END or PATH:LINE:COLUMN.
+var placeSuffix = regexp.MustCompile(`: *\d+([-:]\d*)? *$`)
+
 // place sets a parameter that depends on the roots, from what the user typed.
 func (v *verbCommand) place(p verbs.Param, typed, roots []string) {
 	given := cmp.Or(typed...)
-	switch colon := strings.LastIndexByte(given, ':'); {
+	switch lines := placeSuffix.FindString(given); {
 	case p.Role == verbs.Repos:
 		p.Set(roots...)
 	case p.Role == verbs.Filter:
 		p.Set(v.fromRoot(typed, roots)...)
 	case p.Role == verbs.Path && given != "":
 		p.Set(v.resolve(given, roots))
-	case p.Role == verbs.Place && colon > 0:
-		p.Set(v.resolve(given[:colon], roots) + given[colon:])
+	case (p.Role == verbs.Place || p.Role == verbs.Name) && lines != "" && lines != given:
+		p.Set(v.resolve(strings.TrimSuffix(given, lines), roots) + lines)
 	}
 }
 

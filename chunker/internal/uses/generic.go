@@ -54,6 +54,8 @@ func (g *genericWalker) visit(n, parent node, inImport bool) {
 	typ := n.Type()
 	switch {
 	case strings.Contains(typ, "comment"):
+	case typ == "preproc_arg":
+		g.looseWords(n)
 	case n.First().Exists():
 		inImport = inImport || containsAny(typ, "import", "use_declaration", "using_directive")
 		for child := range n.Children() {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -132,6 +133,22 @@ func (w *walker) salvage(n node) {
 	}
 }
 
+var looseWord = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|"(\\.|[^"\\])*"|\w+`)
+
+// looseWords records the names in text that the grammar does not parse, such as a macro's body. They could be anything.
+func (w *walker) looseWords(n node) {
+	line, _ := n.Lines()
+	for _, at := range looseWord.FindAllIndex(n.Text(), -1) {
+		word, start := n.Text()[at[0]:at[1]], n.Start()+at[0]
+		for w.lineStarts[line+1] <= start {
+			line++
+		}
+		if isWord(word) {
+			w.add(facts.Expr{Name: w.name(word), Line: int32(line + 1), Column: int32(start - w.lineStarts[line] + 1)})
+		}
+	}
+}
+
 // children walks all that is inside a node, but for the nodes in except.
 func (w *walker) children(n node, except ...node) {
 next:
@@ -170,11 +187,9 @@ func (w *walker) expectation(n node) id {
 func (w *walker) name(text []byte) facts.Name {
 	name, ok := w.names[string(text)]
 	if !ok {
-		kept := strings.ReplaceAll(string(text), "\x00", " ") // which parts names when they are stored
-		if name, ok = w.names[kept]; !ok {
-			name = facts.Name(len(w.Names))
-			w.Names, w.names[kept] = append(w.Names, kept), name
-		}
+		name = facts.Name(len(w.Names))
+		w.Names = append(w.Names, string(text))
+		w.names[w.Names[name]] = name
 	}
 	return name
 }

@@ -54,6 +54,9 @@ func (v *View) Holders(ctx context.Context, q retrieve.Query, name string, defin
 	return asFiles(files), err
 }
 
+// Code implements [retrieve.Corpus]. A reader has no parser, and would have to download whole files.
+func (v *View) Code(context.Context, retrieve.Query) ([]retrieve.Code, error) { return nil, nil }
+
 // Usage implements [retrieve.Corpus]. An index also reads files to tell real uses from chance words; that would cost too much here.
 func (v *View) Usage(ctx context.Context, among []retrieve.File, names []string, rough bool) ([]retrieve.Usage, error) {
 	usage := make([]retrieve.Usage, len(names))

@@ -84,7 +84,9 @@ func (s *server) ask(ctx context.Context, call *verbs.Call, arguments []byte) (s
 		return "", err
 	}
 	repos := call.Param(verbs.Repos).Strings()
+	due := time.Now().Add(s.Deadline)
 	warnings := s.await(ctx, cmp.Or(call.Params[0].Strings()...), repos)
+	call.SetTerms(true, due)
 	if err := call.Run(ctx, s.Backend); err != nil {
 		return "", explain(err, warnings)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/vectors"
 	"github.com/codeindex-go/indexer/index/internal/watch"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/search/facts"
 	"github.com/codeindex-go/indexer/retrieve"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
@@ -26,6 +27,7 @@ type Reader struct {
 	Models      *vectors.Models
 	Slots       *build.Slots
 	VectorStore vectorstore.Store
+	Facts *facts.Cache
 	MaxFileSize int64 // of a buffer; 0 for a limit by the kind of file
 }
 

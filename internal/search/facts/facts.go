@@ -11,9 +11,6 @@ import (
 	"unsafe"
 )
 
-// Version changes whenever the same text would yield other facts, or they are encoded differently.
-const Version = 1
-
 // File holds the facts of one file. It is immutable once it is sealed.
 // Entry 0 of Defs, Exprs and Lists stands for none; scope 0 is the top level.
 type File struct {

@@ -35,10 +35,13 @@ type Repo interface {
 }
 
 // mostBytes bounds the facts that one resolver holds.
-const mostBytes = 512 << 20
+const mostBytes = 256 << 20
 
-// ErrTooMuch says that a resolver stopped because it had read as much as it may keep in memory.
-var ErrTooMuch = errors.New("too many files were read")
+// Why a resolver stops.
+var (
+	errTooMuch = errors.New("more files hold it than may be parsed at once; narrow the search by path")
+	errTooLate = errors.New("time ran out before they were parsed; narrow the search by path, or allow a longer deadline")
+)
 
 // Resolver answers questions about one version of a repository. It is safe for concurrent use.
 // Once its context ends it reads no more files, and [Resolver.Err] says so.
@@ -61,7 +64,13 @@ func New(ctx context.Context, repo Repo) *Resolver {
 func (r *Resolver) Close() { r.stop(nil) }
 
 // Err says why the resolver has stopped, if it has. What it answers from then on is incomplete.
-func (r *Resolver) Err() error { return context.Cause(r.ctx) }
+func (r *Resolver) Err() error {
+	err := context.Cause(r.ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errTooLate
+	}
+	return err
+}
 
 // memo computes a value once for each topic and key. compute must depend on the
 // repository alone, and not ask for its own result.
@@ -98,7 +107,7 @@ func (r *Resolver) read(path string) (*file, error) {
 				return nil, err
 			}
 			if r.bytes.Add(int64(found.Size())) > mostBytes {
-				r.stop(ErrTooMuch)
+				r.stop(errTooMuch)
 			}
 			return &file{found, path, languageOf(r.repo.Language(path))}, nil
 		})

@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"unicode"
@@ -27,6 +26,9 @@ func (s Symbol) Qualified() string { return joinNames(s.Parent, s.Name) }
 
 // Language returns the [Family] of the symbol's language.
 func (s Symbol) Language() string { return s.symbol.file.lang.family }
+
+// Namespace returns the package or namespace that the symbol is declared in, if any.
+func (s Symbol) Namespace() string { return s.symbol.namespace() }
 
 func (s symbol) export() Symbol {
 	d := s.def()
@@ -81,17 +83,11 @@ func (s symbol) isSymbol() bool {
 	return s.def().Name != 0 && s.def().Line != 0 && !s.is(facts.Alias, facts.Narrowing)
 }
 
-// Named returns the symbols with a bare name, other than local variables. With
-// anywhere it reads every file that holds the name, and otherwise those in which
-// the index lists such a symbol. It returns what it has when ctx ends.
-func (r *Resolver) Named(ctx context.Context, name string, anywhere bool) []Symbol {
-	paths := r.repo.Holders(name, !anywhere)
+// Named returns the symbols with a bare name, from the files in which the index lists one.
+func (r *Resolver) Named(name string) []Symbol {
+	paths := r.repo.Holders(name, true)
 	found := make([][]Symbol, len(paths))
-	each(len(paths), func(i int) {
-		if ctx.Err() == nil {
-			found[i] = r.Defined(paths[i], name)
-		}
-	})
+	each(len(paths), func(i int) { found[i] = r.Defined(paths[i], name) })
 	return slices.Concat(found...)
 }
 
@@ -130,12 +126,13 @@ func (m meaning) symbols() (found []symbol) {
 	return found
 }
 
-// At returns the symbol that a line defines or else uses, with its other declarations.
+// At returns the symbol that a line defines or else uses, with its other declarations. That has
+// no Name if the line has none, and nothing but a Name if what it means is unknown.
 // A column of 0 chooses the likeliest name on the line: a definition, then a call.
-func (r *Resolver) At(path string, line, column int) []Symbol {
+func (r *Resolver) At(path string, line, column int) Wanted {
 	f := r.file(path)
 	if f == nil {
-		return nil
+		return Wanted{}
 	}
 	covers := func(atLine, atColumn int32, name facts.Name) bool {
 		return int(atLine) == line && (column == 0 || int(atColumn) <= column && column < int(atColumn)+len(f.Names[name]))
@@ -155,9 +152,20 @@ func (r *Resolver) At(path string, line, column int) []Symbol {
 		}
 	}
 	e := r.newEvaluator()
+	var unlisted Wanted
 	for id, x := range f.Exprs {
 		if covers(x.Line, x.Column, x.Name) {
-			found := e.meaning(f, facts.ID(id)).symbols()
+			m := e.meaning(f, facts.ID(id))
+			found := m.symbols()
+			if len(found) == 0 && (bestRank < 4 && x.Role == facts.Called || bestRank == 0) {
+				best, unlisted = nil, Wanted{Name: f.Names[x.Name]}
+				if origin := m.origin(); origin != nil {
+					unlisted.Outside, unlisted.Qualifier = true, origin.qualifier()
+				}
+				if x.Role == facts.Called {
+					bestRank = 3
+				}
+			}
 			if offer(1, found...); len(found) > 0 && found[0].isNotable() {
 				offer(3, found...)
 			}
@@ -166,7 +174,10 @@ func (r *Resolver) At(path string, line, column int) []Symbol {
 			}
 		}
 	}
-	return exportAll(e.withSiblings(best))
+	if len(best) == 0 {
+		return unlisted
+	}
+	return Wanted{Name: best[0].name(), Symbols: exportAll(e.withSiblings(best))}
 }
 
 // withSiblings adds the other declarations and assignments of the same symbols.
@@ -320,5 +331,5 @@ func sortUses(uses []Use) {
 func (r *Resolver) Candidates(use Use) []Symbol {
 	e := r.newEvaluator()
 	m := e.meaning(use.at.file, use.at.id)
-	return slices.DeleteFunc(r.Named(r.ctx, use.Name, false), func(s Symbol) bool { return !m.unsure || !e.mayMean(use.at, m, s.symbol) })
+	return slices.DeleteFunc(r.Named(use.Name), func(s Symbol) bool { return !m.unsure || !e.mayMean(use.at, m, s.symbol) })
 }

@@ -56,11 +56,23 @@ type Wanted struct {
 	Elsewhere bool
 }
 
+// Reaches reports whether code in a language could use the symbols.
+func (w Wanted) Reaches(language string) bool {
+	family := Family(language)
+	return w.Every || len(w.Symbols) == 0 || slices.ContainsFunc(w.Symbols, func(s Symbol) bool { return s.Language() == family })
+}
+
+// InTemplate reports whether a file is the HTML beside one of the symbols, as an Angular component's is.
+func (w Wanted) InTemplate(file string) bool {
+	stem, ok := strings.CutSuffix(file, ".html")
+	return ok && slices.ContainsFunc(w.Symbols, func(s Symbol) bool { return s.Parent != "" && strings.TrimSuffix(s.Path, path.Ext(s.Path)) == stem })
+}
+
 // Found holds every place where a name stands in code, by file.
 type Found struct {
 	Files map[string][]Use // that were resolved. A use's Match says whether it counts
-	// Failed says why some files could not be parsed. Files that are in neither map
-	// have no facts, or were not reached before the resolver stopped.
+	// Failed says why some files were not parsed. Files that are in neither map
+	// have no facts, or are in a language that cannot use the symbols.
 	Failed map[string]error
 }
 
@@ -75,10 +87,9 @@ func (r *Resolver) Uses(wanted Wanted) Found {
 		each(len(paths), func(i int) { results[i] = s.in(paths[i]) })
 		pending = nil
 		for i, result := range results {
-			if !r.repo.Admits(paths[i]) {
-			} else if result.err != nil {
+			if admitted := r.repo.Admits(paths[i]); admitted && result.err != nil {
 				found.Failed[paths[i]] = result.err
-			} else if result.done {
+			} else if admitted && result.done {
 				found.Files[paths[i]] = result.uses
 			}
 			for _, alias := range result.aliases {
@@ -101,19 +112,18 @@ type search struct {
 	Wanted
 	symbols  []symbol
 	isWanted map[symbol]bool
-	families map[string]bool
 	names    []string // under which other files may know the symbols
 	searched []string
 }
 
 func (r *Resolver) newSearch(wanted Wanted) *search {
-	s := &search{Resolver: r, Wanted: wanted, isWanted: map[symbol]bool{}, families: map[string]bool{}, names: []string{wanted.Name}, searched: []string{wanted.Name}}
+	s := &search{Resolver: r, Wanted: wanted, isWanted: map[symbol]bool{}, names: []string{wanted.Name}, searched: []string{wanted.Name}}
 	for _, symbol := range wanted.Symbols {
 		s.symbols = append(s.symbols, symbol.symbol)
 	}
 	s.symbols = r.newEvaluator().withSiblings(s.symbols)
 	for _, symbol := range s.symbols {
-		s.isWanted[symbol], s.families[symbol.file.lang.family] = true, true
+		s.isWanted[symbol] = true
 	}
 	return s
 }
@@ -125,8 +135,8 @@ func (s *search) paths(words []string) []string {
 	mayRename := slices.ContainsFunc(s.symbols, func(s symbol) bool { return s.file.lang.renames && !s.isMember() && !s.isLocal() })
 	for _, word := range words {
 		for _, path := range s.holdersOfAll(word) {
-			switch family := Family(s.repo.Language(path)); {
-			case seen[path], len(s.families) > 0 && !s.families[family] && !s.Every:
+			switch {
+			case seen[path], !s.Reaches(s.repo.Language(path)):
 			case s.repo.Admits(path):
 				admitted = append(admitted, path)
 			case mayRename:
@@ -185,10 +195,7 @@ type fileUses struct {
 func (s *search) in(path string) (result fileUses) {
 	f, err := s.read(path)
 	if f == nil {
-		if s.Err() == nil {
-			result.err = err
-		}
-		return result
+		return fileUses{err: err}
 	}
 	e := s.newEvaluator()
 	names, aliases := s.namesIn(e, f)
@@ -210,7 +217,7 @@ func (s *search) in(path string) (result fileUses) {
 		}
 	}
 	if s.Err() != nil { // some file that it needed may not have been read
-		return fileUses{}
+		return fileUses{err: s.Err()}
 	}
 	return fileUses{uses: bestAtEachPlace(result.uses), aliases: aliases, done: true}
 }
@@ -277,18 +284,31 @@ func (s *search) isHit(m meaning) bool {
 
 // fits reports whether the import ends in a name, and has a qualifier before it unless that is empty.
 func (i *Import) fits(qualifier, name string) bool {
-	words := strings.FieldsFunc(i.Spec+"."+i.Path, func(r rune) bool { return strings.ContainsRune("./:()", r) })
+	words := i.words()
 	return len(words) > 0 && words[len(words)-1] == name && (qualifier == "" || slices.Contains(words[:len(words)-1], qualifier))
+}
+
+func (i *Import) words() []string {
+	return strings.FieldsFunc(i.Spec+"."+i.Path, func(r rune) bool { return strings.ContainsRune("./:()", r) })
+}
+
+func (i *Import) qualifier() string {
+	if words := i.words(); len(words) > 1 {
+		return words[len(words)-2]
+	}
+	return ""
 }
 
 func (s *search) match(e *evaluator, at place, m meaning) Match {
 	switch {
 	case s.isHit(m):
 		return Resolved
-	case s.Outside && s.Qualifier == "" && len(m.hits) > 0 && !m.isDefined():
+	case s.Outside && !s.Elsewhere && s.Qualifier == "" && len(m.hits) > 0 && !m.isDefined():
 		return Resolved // it is built in
-	case s.Elsewhere && !m.isDefined(), len(s.symbols) == 0 && m.unsure:
+	case s.Elsewhere && !m.isDefined(), (s.Every || len(s.symbols) == 0) && m.unsure:
 		return Possible
+	case s.Every:
+		return Other
 	}
 	for _, wanted := range s.symbols {
 		if m.unsure && e.mayMean(at, m, wanted) || e.mayDispatch(m, wanted) {
@@ -336,7 +356,7 @@ func (s *search) definition(e *evaluator, def symbol) Use {
 		}
 	case s.wants(def):
 		use.Match, use.Targets = Definition, []Symbol{def.export()}
-	case def.isMember() && slices.ContainsFunc(s.symbols, func(base symbol) bool { return base.isMember() && e.overrides(def, base) }):
+	case !s.Every && def.isMember() && slices.ContainsFunc(s.symbols, func(base symbol) bool { return base.isMember() && e.overrides(def, base) }):
 		use.Match, use.Targets = Resolved, []Symbol{def.export()}
 	}
 	return use
@@ -356,7 +376,7 @@ func (s *search) addImplementers(found Found) {
 		rarest := slices.MinFunc(required, func(a, b symbol) int {
 			return len(s.holders(a.file.lang, a.name(), true)) - len(s.holders(b.file.lang, b.name(), true))
 		})
-		for _, method := range s.Named(s.ctx, rarest.name(), false) {
+		for _, method := range s.Named(rarest.name()) {
 			typ := e.owner(method.symbol)
 			if typ.inRepo() && typ.isSymbol() && !typ.is(facts.Interface) && s.repo.Admits(typ.file.path) && e.standsFor(typ, wanted) && s.Err() == nil {
 				at := typ.export()

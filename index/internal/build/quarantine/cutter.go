@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/codeindex-go/indexer/chunker"
+	"github.com/codeindex-go/indexer/internal/search/facts"
 )
 
 // chunk is replaced by tests, since no file is known to get past the chunker's guards.
@@ -66,13 +67,25 @@ var (
 	errHung     = errors.New("parsing it took too long")
 )
 
+// Facts is [chunker.Chunker.Facts]. It refuses a suspect.
+func (c *Cutter) Facts(path, language string, src []byte) (file *facts.File, err error) {
+	if c.record.suspects(marksOf(path, src), language) {
+		return nil, errors.New("they may crash the parser")
+	}
+	defer c.recoverInto(&err)
+	return c.chunker.Facts(language, src)
+}
+
+// recoverInto turns a panic of the chunker into an error. It must be deferred.
+func (c *Cutter) recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		c.chunker.Close()
+		c.chunker, *err = chunker.New(), fmt.Errorf("%w (%v)", errPanicked, cause)
+	}
+}
+
 func (c *Cutter) cutHere(language string, src []byte) (file chunker.File, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			c.chunker.Close()
-			c.chunker, err = chunker.New(), fmt.Errorf("%w (%v)", errPanicked, cause)
-		}
-	}()
+	defer c.recoverInto(&err)
 	return chunk(c.chunker, language, src), nil
 }
 

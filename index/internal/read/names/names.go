@@ -122,6 +122,29 @@ func Holders(snapshots []snapshot.View, f *filter.Filter, name string, defined b
 	return files
 }
 
+// Paths returns, in order, the files that may hold a bare name, or with defined those that have a symbol of that name.
+func Paths(snap snapshot.View, name string, defined bool) (paths []string) {
+	term, use := terms.Whole(name), postings.Names
+	if !defined {
+		term, _ = symbols.Spelling(name) // no file holds the zero term
+		use = postings.MaxCount
+	}
+	var ids []int
+	for _, part := range snap.Parts {
+		last := -1
+		for _, p := range part.Segment.Postings.Decode(nil, part.Segment.Postings.Find(term)) {
+			if entry := int(part.Segment.Owners()[p.Document()]); p.Use()&use != 0 && entry != last {
+				ids, last = snap.AppendHolders(ids, part.ID, entry), entry
+			}
+		}
+	}
+	for _, id := range ids {
+		paths = append(paths, snap.Path(id))
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // componentsNamed returns the files that are a component of some name.
 func componentsNamed(snap snapshot.View, f *filter.Filter, name string) (ids []int) {
 	for _, posting := range snap.AppendPathPostings(nil, terms.Whole(name)) {

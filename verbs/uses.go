@@ -1,0 +1,55 @@
+package verbs
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/codeindex-go/indexer/internal/render"
+	"github.com/codeindex-go/indexer/retrieve"
+)
+
+// uses writes one line for each use: by group, then by file, then by the enclosing symbol.
+func (s Style) uses(result retrieve.Result) string {
+	var out strings.Builder
+	var last retrieve.Fragment
+	for _, f := range result.Fragments {
+		if f.Group != last.Group {
+			out.WriteString(s.paint(render.Bold, render.SafeLine(f.Group)+":") + "\n")
+			last = retrieve.Fragment{}
+		}
+		if f.Repo != last.Repo || f.Path != last.Path {
+			out.WriteString(s.paint(render.Heading, s.path(f.Repo, f.Path)) + s.paint(render.Dim, at(f.Commit)+s.note(f.Repo, f.Path)) + "\n")
+			last.Symbol = ""
+		}
+		indent := " "
+		if f.Symbol != "" {
+			if indent = "  "; f.Symbol != last.Symbol {
+				out.WriteString(" " + s.paint(render.Bold, render.SafeLine(f.Symbol)) + "\n")
+			}
+		}
+		lines, shown := strings.Split(f.Content, "\n"), 0
+		for _, use := range f.Uses {
+			if i := use.Line - f.StartLine; use.Line != shown && i >= 0 && i < len(lines) {
+				fmt.Fprintf(&out, "%s%s %s\n", indent, s.paint(render.Dim, fmt.Sprint(use.Line)), render.SafeLine(strings.TrimSpace(lines[i])))
+				shown = use.Line
+			}
+		}
+		last = f
+	}
+	if summary := summaryOf(result); summary != "" {
+		out.WriteString(summary + "\n")
+	}
+	return out.String()
+}
+
+func summaryOf(result retrieve.Result) string {
+	var parts []string
+	if result.Total > 0 {
+		parts = append(parts, fmt.Sprintf("%d shown of %d", len(result.Fragments), result.Total),
+			fmt.Sprintf("%d resolved, %d possible", result.Counts.Resolved, result.Counts.Possible))
+	}
+	if counts := result.Counts; counts.Namesakes+counts.Mentions > 0 {
+		parts = append(parts, fmt.Sprintf("not uses: %d namesakes, %d mentions", counts.Namesakes, counts.Mentions))
+	}
+	return strings.Join(parts, "; ")
+}
