@@ -21,7 +21,9 @@ var genericGrammars = map[string]string{
 }
 
 // HasFacts reports whether [Chunker.Facts] reads a language.
-func HasFacts(language string) bool { return tables[language] != nil || genericGrammars[language] != "" }
+func HasFacts(language string) bool {
+	return tables[language] != nil || genericGrammars[language] != ""
+}
 
 // Facts parses all of src, and returns its scopes, definitions and uses, from
 // which an index resolves references. An error says why the text was refused.

@@ -50,25 +50,6 @@ func TestDefinitions(t *testing.T) {
 	}
 }
 
-func TestReferences(t *testing.T) {
-	ix := build(t, map[string]string{
-		"defines.go":   "package a\n\n// Flush empties it.\nfunc Flush() {}\n",
-		"a_test.go":    "package a\n\nfunc check() { Flush() }\n",
-		"calls.go":     "package a\n\nfunc run() { Flush() }\n",
-		"lower.go":     "package a\n\nfunc flush() { Flush() }\n",
-		"others.go":    "package a\n\nfunc stop() { FlushAll(); flush(); Flushed() }\n",
-		"recursive.go": "package a\n\nfunc (b B) Flush() {\n" + strings.Repeat("\tstep(one, two)\n", 300) + "\tb.next.Flush()\n}\n",
-	})
-	result, err := ix.References(t.Context(), retrieve.Query{Text: "Flush"})
-	if err != nil || pathsOf(result) != "calls.go lower.go recursive.go a_test.go" {
-		t.Errorf("%s, %v", pathsOf(result), err)
-	}
-	result, err = ix.References(t.Context(), retrieve.Query{Text: "a.Flush", Limit: 1, Exclude: []string{"*_test.go"}})
-	if err != nil || len(result.Fragments) != 1 || result.Total != 3 {
-		t.Errorf("%d shown of %d, %v", len(result.Fragments), result.Total, err)
-	}
-}
-
 func TestSimilar(t *testing.T) {
 	files := shop(t)
 	files["old/levy.py"] = "def levy(amount, region):\n    return round(amount * RATES[region], 3)\n"

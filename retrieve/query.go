@@ -35,7 +35,7 @@ const (
 
 	defaultLimit = 10
 	budgetLimit  = 50 // with MaxTokens, the budget does the cutting
-	briefLimit = 100
+	briefLimit   = 100
 )
 
 // ErrInvalid matches every error that the query itself causes.

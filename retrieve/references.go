@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -89,7 +90,7 @@ func (r *resolution) resolve(files []File) (holders []*holder) {
 		h.places, h.parsed = found[at.Repo].Files[at.Path]
 		delete(found[at.Repo].Files, at.Path)
 		switch failure := found[at.Repo].Failed[at.Path]; {
-		case h.parsed, failure == nil && !language.IsCode(at.Path) && (repo == nil || !repo.wanted.InTemplate(at.Path)):
+		case h.parsed, isProse(at) && (repo == nil || !repo.wanted.InTemplate(at.Path)):
 		case repo == nil:
 			h.why = "a cluster does not parse; ask a checkout for resolved uses"
 		case failure != nil:
@@ -110,6 +111,11 @@ func (r *resolution) resolve(files []File) (holders []*holder) {
 	// Should time run out, the best are read.
 	slices.SortStableFunc(holders, func(a, b *holder) int { return falseFirst(!a.hasResolved(), !b.hasResolved()) })
 	return holders
+}
+
+// isProse reports whether a file is no source code. A script's language is known only from its first line.
+func isProse(file rerank.Candidate) bool {
+	return !language.IsCode(file.Path) && (strings.Contains(path.Base(file.Path), ".") || file.Language == "text")
 }
 
 func falseFirst(a, b bool) int {

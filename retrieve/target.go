@@ -192,7 +192,9 @@ func (r *resolving) qualified(name symbols.Name) (found []resolve.Symbol, best s
 	if len(found) == 0 {
 		return nil, 0
 	}
-	slices.SortFunc(found, func(a, b resolve.Symbol) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column) })
+	slices.SortFunc(found, func(a, b resolve.Symbol) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column)
+	})
 	return slices.Compact(found), best
 }
 

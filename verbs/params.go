@@ -33,13 +33,13 @@ const (
 	Limit       // the most results
 	Budget      // the most tokens
 	Repos
-	Filter // directories or globs
-	Brief // set where the answer is read as text
+	Filter   // directories or globs
+	Brief    // set where the answer is read as text
 	Deadline // in milliseconds
-	Words  // free text
-	Name // or PATH:LINE, if the verb takes that
-	Place // PATH:LINE, which a tool takes as path and line
-	Path  // a file or directory, by default the root
+	Words    // free text
+	Name     // or PATH:LINE, if the verb takes that
+	Place    // PATH:LINE, which a tool takes as path and line
+	Path     // a file or directory, by default the root
 )
 
 // Strings returns the value of a parameter that is a string or a list.

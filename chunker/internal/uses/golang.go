@@ -31,8 +31,8 @@ var Go = &Table{grammar: "go", rules: map[string]rule{
 	"int_literal float_literal rune_literal interpreted_string_literal raw_string_literal true false iota": primitive,
 	"parenthesized_expression parenthesized_type pointer_type literal_element variadic_argument":           inner,
 
-	"generic_type":                                     generic("type", "type_arguments"),
-	"type_elem type_constraint":                        anyChild,
+	"generic_type":              generic("type", "type_arguments"),
+	"type_elem type_constraint": anyChild,
 	"slice_type array_type implicit_length_array_type": container("__slice", "element"),
 	"map_type":                   container("__map", "key", "value"),
 	"channel_type":               container("__chan", "value"),

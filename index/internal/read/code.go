@@ -75,7 +75,7 @@ func (c *code) Facts(path string) (*facts.File, error) {
 	if !file.Indexed() || !chunker.HasFacts(file.Language) {
 		return nil, nil
 	}
-	key := facts.Key{Hash: file.Hash, Language: file.Language}
+	key := facts.Content{Hash: file.Hash, Language: file.Language}
 	if known := c.cache.Get(key); known != nil && c.isUnchanged(file) {
 		return known, nil
 	}
@@ -115,10 +115,10 @@ func (c *code) Text(path string) []byte {
 }
 
 func (c *code) Parse(language string, src []byte) (*facts.File, error) {
-	return c.parse(facts.Key{Hash: merkle.Sum(src), Language: language}, "", src)
+	return c.parse(facts.Content{Hash: merkle.Sum(src), Language: language}, "", src)
 }
 
-func (c *code) parse(key facts.Key, path string, src []byte) (*facts.File, error) {
+func (c *code) parse(key facts.Content, path string, src []byte) (*facts.File, error) {
 	if known := c.cache.Get(key); known != nil {
 		return known, nil
 	}

@@ -23,7 +23,7 @@ type corpus struct {
 	notes    report.Warnings
 	stale    map[string][]string  // by root: the files that Load found changed
 	overlays []*snapshot.Snapshot // of the tables that were read for this pass
-	code []*code
+	code     []*code
 }
 
 func (c *corpus) lend(ctx context.Context, use func(context.Context, retrieve.Corpus) (bool, error)) (found bool, err error) {

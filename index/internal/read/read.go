@@ -27,7 +27,7 @@ type Reader struct {
 	Models      *vectors.Models
 	Slots       *build.Slots
 	VectorStore vectorstore.Store
-	Facts *facts.Cache
+	Facts       *facts.Cache
 	MaxFileSize int64 // of a buffer; 0 for a limit by the kind of file
 }
 

@@ -2,8 +2,8 @@ package facts
 
 import "sync"
 
-// Key is what a file's facts depend on.
-type Key struct {
+// Content is what a file's facts depend on.
+type Content struct {
 	Hash     [32]byte
 	Language string
 }
@@ -15,12 +15,12 @@ const generationBytes = 128 << 20
 // young one is full, the old one is dropped. The zero Cache is ready, and safe for concurrent use.
 type Cache struct {
 	mu         sync.Mutex
-	young, old map[Key]*File
+	young, old map[Content]*File
 	bytes      int // of young
 }
 
 // Get returns nil if the facts are not kept.
-func (c *Cache) Get(key Key) *File {
+func (c *Cache) Get(key Content) *File {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f := c.young[key]
@@ -33,15 +33,15 @@ func (c *Cache) Get(key Key) *File {
 }
 
 // Add keeps a file's facts.
-func (c *Cache) Add(key Key, f *File) {
+func (c *Cache) Add(key Content, f *File) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.add(key, f)
 }
 
-func (c *Cache) add(key Key, f *File) {
+func (c *Cache) add(key Content, f *File) {
 	if c.young == nil || c.bytes+f.Size() > generationBytes {
-		c.young, c.old, c.bytes = map[Key]*File{}, c.young, 0
+		c.young, c.old, c.bytes = map[Content]*File{}, c.young, 0
 	}
 	c.young[key] = f
 	c.bytes += f.Size()

@@ -285,7 +285,9 @@ func (e *evaluator) call(f *file, v value, args facts.List) value {
 		})
 	case function:
 		result := e.value(v.symbol.file, v.symbol.def().Value).with(v.env)
-		if result.contains(func(v value) bool { return v.kind == parameter || v.kind == function || v.kind == instance && v.symbol.def().Name == 0 }) {
+		if result.contains(func(v value) bool {
+			return v.kind == parameter || v.kind == function || v.kind == instance && v.symbol.def().Name == 0
+		}) {
 			result = result.with(e.infer(f, v, args, true))
 		}
 		return result

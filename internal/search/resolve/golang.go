@@ -21,7 +21,9 @@ func init() {
 		keepsTypes: func(spec string) bool {
 			return isGoStandard(spec) && !slices.Contains([]string{"slices", "maps", "cmp", "iter", "sync", "unique", "weak"}, spec)
 		},
-		visible:  func(from *file, s symbol) bool { return token.IsExported(s.name()) || dirOf(from.path) == dirOf(s.file.path) },
+		visible: func(from *file, s symbol) bool {
+			return token.IsExported(s.name()) || dirOf(from.path) == dirOf(s.file.path)
+		},
 		attached: sameDirectory, static: true, shallowest: true, embeds: true, subscripts: true,
 	}, "go")
 }

@@ -32,7 +32,7 @@ type language struct {
 	visible func(from *file, target symbol) bool
 
 	constructor string // the name of the method that takes the arguments of a call of a type
-	attached reach // where a type's members may be written outside it
+	attached    reach  // where a type's members may be written outside it
 
 	static        bool // every expression has a declared type, so what comes from outside stays outside
 	overloads     bool // functions of one name are different symbols, told apart by their arguments
@@ -40,8 +40,8 @@ type language struct {
 	shallowest    bool // of inherited members, the one through the fewest bases wins; else the first base's
 	embeds        bool // a base that is no interface is a part, and no supertype
 	renames       bool // another file may know a definition under an alias
-	implicitSelf bool // a method names the members of its type without a receiver
-	subscripts bool // type arguments are written as an index is
+	implicitSelf  bool // a method names the members of its type without a receiver
+	subscripts    bool // type arguments are written as an index is
 	namespaces    bool // a namespace may be opened in many files
 }
 

@@ -1,23 +1,34 @@
 package terms
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // CountWord counts the places where text has word as a whole identifier, in the same case.
-func CountWord(text, word string) int {
-	count := 0
-	for at := 0; word != ""; {
-		i := strings.Index(text[at:], word)
-		if i < 0 {
-			break
-		}
-		start := at + i
-		at = start + len(word)
-		const inWord = alphanumeric | underscore
-		if (start == 0 || classes[text[start-1]]&inWord == 0) && (at == len(text) || classes[text[at]]&inWord == 0) {
-			count++
-		}
+func CountWord(text, word string) (count int) {
+	for range WordOffsets(text, word) {
+		count++
 	}
 	return count
+}
+
+// WordOffsets yields where each of those places starts.
+func WordOffsets(text, word string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for at := 0; word != ""; {
+			i := strings.Index(text[at:], word)
+			if i < 0 {
+				return
+			}
+			start := at + i
+			at = start + len(word)
+			const inWord = alphanumeric | underscore
+			if (start == 0 || classes[text[start-1]]&inWord == 0) && (at == len(text) || classes[text[at]]&inWord == 0) && !yield(start) {
+				return
+			}
+		}
+	}
 }
 
 // CountInCode is [CountWord] over the lines that are not comments.
