@@ -166,8 +166,8 @@ func (r *resolving) qualified(name symbols.Name) (found []resolve.Symbol, best s
 	consider := func(path string) {
 		for _, s := range r.Defined(path, name.Bare) {
 			offer(name.Fit(Symbol{Name: s.Name, Parent: s.Parent}, r.code.Name(), path), s)
-			if s.Parent == "" && s.Namespace() != "" { // a package need not be named as its directory is
-				offer(name.Fit(Symbol{Name: s.Name, Parent: s.Namespace()}, r.code.Name(), path), s)
+			if s.Namespace() != "" { // a package need not be named as its directory is
+				offer(name.Fit(Symbol{Name: s.Name, Parent: s.Namespace() + "." + s.Parent}, r.code.Name(), path), s)
 			}
 		}
 	}
