@@ -55,6 +55,13 @@ func references(ctx context.Context, corpus Corpus, query Query) (Result, bool, 
 	if err := found.load(ctx, corpus, holders); err != nil {
 		return Result{}, false, err
 	}
+	if counts := found.counts; len(found.found) == 0 && counts.Namesakes > 0 && len(r.targets()) == 0 {
+		r.warn("only local variables are named %s; give PATH:LINE to choose one", r.name)
+		found = referenceList{resolution: r, mentions: true}
+		if err := found.load(ctx, corpus, holders); err != nil {
+			return Result{}, false, err
+		}
+	}
 	result := found.result(query)
 	if result.Total == 0 {
 		why, err := explainNone(ctx, corpus, query, fmt.Sprintf("nothing uses %q; a search finds it in other forms", query.Text))

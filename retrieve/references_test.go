@@ -100,6 +100,7 @@ func TestReferencesByName(t *testing.T) {
 		{"Pool.size", "", []string{"log.go:7 write resolved"}},
 		{"os.Getenv", "", []string{"run.go:9 call resolved"}},
 		{"a.open", "", []string{"run.go:6 call resolved"}},
+		{"l", "only local variables", []string{"run.go:5 namesake possible", "run.go:7 namesake possible"}},
 		{"Absent", "nothing uses", nil},
 		{"()", "nothing uses", nil},
 	} {

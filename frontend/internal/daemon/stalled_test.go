@@ -66,7 +66,7 @@ func TestSlowReadersTakeNoTurn(t *testing.T) {
 	}
 	c, _ := run(t, m, daemon.Config{Dirs: []string{root}, Queries: 1, Memory: 1})
 	check(t, c.Await(t.Context()))
-	body, large := `{"text":"parcel","limit":1000}`, retrieve.Query{Text: "parcel", Limit: 1000}
+	body, large := `{"text":"parcel","limit":1000,"mentions":true}`, retrieve.Query{Text: "parcel", Limit: 1000, Mentions: true}
 	response, err := http.ReadResponse(bufio.NewReader(post(t, m, wire.Route("references"), len(body), body)), nil)
 	check(t, err)
 	defer response.Body.Close()

@@ -130,7 +130,7 @@ func TestTools(t *testing.T) {
 				t.Errorf("search: %+v\n%s", found, text)
 			}
 			uses, text := call[retrieve.Result](s, "references", args{"name": "RetryUpload", "path": filepath.Join(root, "main.go"), "k": 1})
-			if uses.Total != 2 || !strings.Contains(text, "1 shown of 2") || !strings.Contains(text, "by the name") {
+			if uses.Total != 2 || !strings.Contains(text, "1 shown of 2") || !strings.Contains(text, "main.go\n first\n  3 func first()") {
 				t.Errorf("references: %+v\n%s", uses, text)
 			}
 			s.expect("definition", args{"name": "total_invoice"}, false, "invoice.py:1-2  total_invoice\ndef total_invoice")
