@@ -9,7 +9,8 @@ import (
 
 // tables has the languages whose names are resolved in depth.
 var tables = map[string]*uses.Table{
-	"go": uses.Go,
+	"go": uses.Go, "python": uses.Python,
+	"javascript": uses.JavaScript, "typescript": uses.TypeScript, "tsx": uses.TSX, "vue": uses.Component, "svelte": uses.Component,
 }
 
 // genericGrammars has the grammar of each language whose names are resolved by scope and imports alone.
@@ -17,7 +18,6 @@ var genericGrammars = map[string]string{
 	"bash": "bash", "c": "c", "cpp": "cpp", "csharp": "csharp", "elixir": "elixir", "elm": "elm", "groovy": "groovy",
 	"java": "java", "kotlin": "kotlin", "lua": "lua", "ocaml": "ocaml", "php": "php", "protobuf": "protobuf", "ruby": "ruby",
 	"rust": "rust", "scala": "scala", "swift": "swift",
-	"python": "python", "javascript": "javascript", "typescript": "typescript", "tsx": "tsx",
 }
 
 // HasFacts reports whether [Chunker.Facts] reads a language.

@@ -94,3 +94,21 @@ func (w *walker) narrow(name node, typ id) facts.DefID {
 	w.def(d).After = w.last()
 	return d
 }
+
+// element returns what a loop over x yields.
+func (w *walker) element(x id) id { return w.implied(facts.Operator, x, "__element") }
+
+func (w *walker) awaited(x id) id { return w.implied(facts.Unwrap, x, "__awaited") }
+
+// nth returns a part of a tuple, or of anything else what an operator yields.
+func (w *walker) nth(x id, i int, operator string) id {
+	if x == 0 {
+		return 0
+	}
+	return w.add(facts.Expr{Op: facts.Nth, X: x, N: int32(i), Name: w.name([]byte(operator))})
+}
+
+const mostSampled = 8
+
+// sample returns the type of a literal's items, from the first few.
+func (w *walker) sample(items []id) id { return w.either(items[:min(len(items), mostSampled)]...) }

@@ -77,7 +77,7 @@ func (t *Table) parse(p *syntax.Parser, src []byte) (*walker, node, error) {
 	}
 	w := &walker{
 		File:  &facts.File{Names: []string{""}, Scopes: make([]facts.Scope, 1), Defs: make([]facts.Def, 1), Exprs: make([]facts.Expr, 1), Lists: make([]id, 1)},
-		table: t, text: text, names: map[string]facts.Name{"": 0}, lineStarts: []int{0},
+		table: t, text: text, names: map[string]facts.Name{"": 0}, lineStarts: []int{0}, untyped: map[string]facts.DefID{},
 	}
 	for line := range bytes.Lines(src) {
 		w.lineStarts = append(w.lineStarts, w.lineStarts[len(w.lineStarts)-1]+len(line))
@@ -97,6 +97,8 @@ type walker struct {
 	self  id     // the type whose method is being read
 	frame *frame // of the function that is being read
 
+	untyped map[string]facts.DefID // variables that have the type of what is assigned to them later
+
 	expecting node // is known to have the type in expected
 	expected  id
 }
@@ -106,6 +108,7 @@ type frame struct {
 	result  id // the declared one
 	returns []id
 	yields  []id
+	outer   []string // names that it assigns to, but does not define
 }
 
 // walk applies a node's rule.
@@ -139,12 +142,8 @@ var looseWord = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*|"(\\.|[^"\\])*"|\w+`)
 func (w *walker) looseWords(n node) {
 	line, _ := n.Lines()
 	for _, at := range looseWord.FindAllIndex(n.Text(), -1) {
-		word, start := n.Text()[at[0]:at[1]], n.Start()+at[0]
-		for w.lineStarts[line+1] <= start {
-			line++
-		}
-		if isWord(word) {
-			w.add(facts.Expr{Name: w.name(word), Line: int32(line + 1), Column: int32(start - w.lineStarts[line] + 1)})
+		if isWord(n.Text()[at[0]:at[1]]) {
+			w.useAt(facts.Unknown, 0, n.Start()+at[0], n.Start()+at[1], &line)
 		}
 	}
 }
@@ -212,6 +211,24 @@ func (w *walker) use(op facts.Op, x id, name node) id {
 	}
 	line, column := w.position(name)
 	return w.add(facts.Expr{Op: op, X: x, Name: w.name(name.Text()), Line: line, Column: column})
+}
+
+// useAt is use for a name that is no node. It moves line, which counts from 0, forward to the name's.
+func (w *walker) useAt(op facts.Op, x id, start, end int, line *int) id {
+	for w.lineStarts[*line+1] <= start {
+		*line++
+	}
+	return w.add(facts.Expr{Op: op, X: x, Name: w.name(w.text[start:end]), Line: int32(*line + 1), Column: int32(start - w.lineStarts[*line] + 1)})
+}
+
+// unlisted reads a node a second time, for its value alone.
+func (w *walker) unlisted(read func() id) id {
+	first := len(w.Exprs)
+	value := read()
+	for i := first; i < len(w.Exprs); i++ {
+		w.Exprs[i].Line = 0
+	}
+	return value
 }
 
 // implied adds an expression with a name that is not written there, and so is no use.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/codeindex-go/indexer/chunker"
@@ -162,4 +163,13 @@ func (c *code) Named(name string) (paths []string) {
 	}
 	slices.Sort(paths)
 	return paths
+}
+
+func (c *code) Has(dir, ending string) bool {
+	for id := range c.view.WithPrefix(strings.TrimPrefix(dir+"/", "./")) {
+		if strings.HasSuffix(c.view.Path(id), ending) {
+			return true
+		}
+	}
+	return false
 }

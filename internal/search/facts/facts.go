@@ -159,8 +159,8 @@ const (
 	TypeOf      // the type of X, as a value
 	TypeArg     // the Nth type parameter of the type X
 	Param       // the Nth parameter of the function X, or of the one that the call X calls
-	Nth         // part N of the tuple X
-	Tuple       // of Args
+	Nth         // part N of the tuple X, or of anything else the Operator in Name
+	Tuple       // of Args. X, if set, is the list that has its methods
 	Either      // any of Args
 	Builtin     // a number, a string, or something else that has no members from the repository
 	Null
@@ -200,6 +200,14 @@ func (f *File) Named(name Name) []DefID {
 		return nil
 	}
 	return f.byName[f.starts[name]:f.starts[name+1]]
+}
+
+// Encloses reports whether a scope is another, or lies around it.
+func (f *File) Encloses(outer, inner ScopeID) bool {
+	for inner > outer {
+		inner = f.Scopes[inner].Parent
+	}
+	return inner == outer
 }
 
 // Size is about how many bytes of memory the facts take.

@@ -84,7 +84,11 @@ func (e *evaluator) compute(f *file, id facts.ID) value {
 	case facts.Defined:
 		return e.valueOfSymbol(symbol{f, facts.DefID(x.N)})
 	case facts.Tuple:
-		return value{kind: tuple, parts: e.valuesOf(f, args)}
+		v := value{kind: tuple, parts: e.valuesOf(f, args)}
+		if x.X != 0 {
+			v.list = new(e.value(f, x.X))
+		}
+		return v
 	case facts.Either:
 		return anyOf(e.valuesOf(f, args)...)
 	case facts.Builtin:
@@ -129,7 +133,7 @@ func (e *evaluator) operate(f *file, x *facts.Expr, v value) value {
 	case facts.Nth:
 		if v.kind == tuple && int(x.N) < len(v.parts) {
 			return v.parts[x.N]
-		} else if v.kind == outside || v.kind == null {
+		} else if v.kind == outside && f.lang.static || v.kind == null {
 			return v
 		} else if x.Name != 0 { // a list is unpacked
 			return e.operator(f, v, f.Names[x.Name], 0)
@@ -191,7 +195,14 @@ func (e *evaluator) instance(v value) value {
 	})
 }
 
-func (e *evaluator) typeParams(s symbol) []value { return e.valuesOf(s.file, s.def().TypeParams) }
+func (e *evaluator) typeParams(s symbol) (params []value) {
+	for _, v := range e.valuesOf(s.file, s.def().TypeParams) {
+		if v.kind == parameter && !slices.ContainsFunc(params, v.same) { // Python lists all the arguments of a class's bases
+			params = append(params, v)
+		}
+	}
+	return params
+}
 
 // apply gives type arguments to v, which is the value of the expression generic.
 func (e *evaluator) apply(f *file, generic facts.ID, v value, list facts.List) value {
@@ -238,11 +249,29 @@ func (e *evaluator) operator(f *file, v value, name string, args facts.List) val
 		return anyOf(v.parts...)
 	}
 	m := e.member(f, v, name)
+	if name == "__element" && v.kind == instance && !m.isDefined() {
+		return e.iterate(f, v)
+	}
 	found := e.valueOf(m)
 	if slices.ContainsFunc(m.hits, func(h hit) bool { return h.is(facts.Method) }) {
 		return found.each(func(method value) value { return e.call(f, method, args) })
 	}
 	return found
+}
+
+// iterate returns what a loop yields from a type that has its own iterator.
+func (e *evaluator) iterate(f *file, v value) value {
+	for _, name := range [...]string{"__iter__", "__aiter__"} {
+		if e.member(f, v, name).isDefined() {
+			return e.operator(f, v, name, 0).each(func(iterator value) value {
+				if e.member(f, iterator, "__next__").isDefined() {
+					return e.operator(f, iterator, "__next__", 0)
+				}
+				return e.valueOf(e.member(f, iterator, "__element"))
+			})
+		}
+	}
+	return value{}
 }
 
 // callable returns the functions that calling v runs.
@@ -339,6 +368,9 @@ func (e *evaluator) unify(env []binding, want, got value, depth int) []binding {
 			env = append(env, binding{want.symbol, got})
 		}
 	case union:
+		if got.kind == union {
+			return e.unifyEach(env, want, got, depth)
+		}
 		for _, bare := range [...]bool{false, true} { // T fits anything, so Promise<T> is tried first
 			for _, part := range want.parts {
 				if (part.kind == parameter) == bare {
@@ -357,6 +389,9 @@ func (e *evaluator) unify(env []binding, want, got value, depth int) []binding {
 		}
 	case instance:
 		for _, part := range got.alternatives() {
+			if part.list != nil {
+				part = *part.list
+			}
 			as, _ := e.asBase(part, want.symbol, 0)
 			for _, b := range want.env {
 				if arg, ok := bound(as.env, b.param); ok {
@@ -366,6 +401,21 @@ func (e *evaluator) unify(env []binding, want, got value, depth int) []binding {
 		}
 	}
 	return env
+}
+
+// unifyEach binds each parameter to all that the alternatives of a value give it.
+func (e *evaluator) unifyEach(env []binding, want, got value, depth int) []binding {
+	var added []binding
+	for _, part := range got.parts {
+		for _, b := range e.unify(slices.Clip(env), want, part, depth+1)[len(env):] {
+			if i := slices.IndexFunc(added, func(other binding) bool { return other.param == b.param }); i >= 0 {
+				added[i].value = anyOf(added[i].value, b.value)
+			} else {
+				added = append(added, b)
+			}
+		}
+	}
+	return append(env, added...)
 }
 
 // param returns the type of a parameter, which is what an argument or a lambda's parameter is expected to be.

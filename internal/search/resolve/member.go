@@ -51,6 +51,9 @@ func (e *evaluator) inherited(f *file, v value, name string, depth int) (m meani
 	case namespace:
 		return e.inModule(v.module, name)
 	case tuple:
+		if v.list != nil {
+			return e.inherited(f, *v.list, name, depth+1)
+		}
 		return builtIn
 	case parameter:
 		limit := e.value(v.symbol.file, v.symbol.def().Value)

@@ -30,6 +30,8 @@ type Repo interface {
 	Holders(name string, defined bool) []string
 	// Named returns the files with a name, such as go.mod, in any directory.
 	Named(name string) []string
+	// Has reports whether a file with some ending lies below a directory.
+	Has(dir, ending string) bool
 	// Admits reports whether a file passes the query's filters.
 	Admits(path string) bool
 }

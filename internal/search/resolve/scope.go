@@ -50,7 +50,11 @@ func (e *evaluator) lookUp(f *file, id facts.ID) (m meaning) {
 		if literal.kind == instance && e.member(f, literal, "__key").isDefined() {
 			return e.inScope(f, id)
 		}
-		if m = e.member(f, literal, name); !m.isDefined() { // its type may be a map that is defined elsewhere
+		if m = e.member(f, literal, name); literal.kind == class || literal.kind == function { // a keyword argument, which only a field can take
+			if m.hits = slices.DeleteFunc(slices.Clone(m.hits), func(h hit) bool { return !h.is(facts.Field) }); len(m.hits) == 0 {
+				return builtIn
+			}
+		} else if !m.isDefined() { // its type may be a map that is defined elsewhere
 			m.unsure = m.unsure || e.inScope(f, id).isDefined() && literal.isMixed
 		}
 		return m
@@ -159,7 +163,7 @@ func (f *file) visible(s facts.ScopeID, id facts.ID, sameFunction bool, narrowed
 		case def.Scope != s || def.Owner != 0:
 		case f.lang.separateTypes && x.Line != 0 && x.Role != facts.Imported && !fitsPosition(def, x.InType):
 		case def.Kind == facts.Narrowing:
-			if def.After < id && len(found) == 0 && narrowed.file == nil && f.encloses(def.Block, x.Scope) {
+			if def.After < id && len(found) == 0 && narrowed.file == nil && f.Encloses(def.Block, x.Scope) {
 				*narrowed = symbol{f, d}
 			}
 		case def.Flags&facts.Rebinds == 0:
@@ -173,7 +177,7 @@ func (f *file) visible(s facts.ScopeID, id facts.ID, sameFunction bool, narrowed
 		case def.After >= id:
 			later = append(later, symbol{f, d})
 		default:
-			if found = append(found, symbol{f, d}); f.encloses(def.Block, x.Scope) { // it is assigned on every way here
+			if found = append(found, symbol{f, d}); f.Encloses(def.Block, x.Scope) { // it is assigned on every way here
 				return f.withDeclaration(found)
 			}
 		}
@@ -192,11 +196,4 @@ func (f *file) withDeclaration(found []symbol) []symbol {
 		}
 	}
 	return found
-}
-
-func (f *file) encloses(outer, inner facts.ScopeID) bool {
-	for inner > outer {
-		inner = f.Scopes[inner].Parent
-	}
-	return inner == outer
 }

@@ -326,6 +326,8 @@ func (e *evaluator) mayMean(at place, m meaning, target symbol) bool {
 		return false
 	case target.isLocal():
 		return x.Op == facts.Unknown && at.file == target.file
+	case x.Op == facts.Key && target.isMember():
+		return target.is(facts.Field)
 	case x.Op == facts.Ident:
 		return !target.isMember() || lang.implicitSelf
 	case x.Op == facts.Member && !target.isMember(): // the receiver would have to be a module
@@ -354,12 +356,32 @@ func (s *search) definition(e *evaluator, def symbol) Use {
 		if s.isHit(e.follow([]symbol{def})) {
 			use.Match = Definition
 		}
+	case s.wants(def) && def.is(facts.Variable) && def.has(facts.Rebinds) && def.file.in(def.def().Scope, s.Name)[0] != def:
+		use.Match, use.Role, use.Targets = Resolved, facts.Write, []Symbol{def.export()}
 	case s.wants(def):
 		use.Match, use.Targets = Definition, []Symbol{def.export()}
-	case !s.Every && def.isMember() && slices.ContainsFunc(s.symbols, func(base symbol) bool { return base.isMember() && e.overrides(def, base) }):
-		use.Match, use.Targets = Resolved, []Symbol{def.export()}
+	case !s.Every && def.isMember():
+		for _, base := range s.symbols {
+			if base.isMember() && e.overrides(def, base) {
+				use.Match, use.Targets = max(use.Match, e.implements(def, base)), []Symbol{def.export()}
+			}
+		}
+		if def.is(facts.Field) && def.container().is(facts.Object) {
+			use.Role = facts.Write
+		}
 	}
 	return use
+}
+
+// implements says how sure it is that a member which fits one of a base was written for it.
+func (e *evaluator) implements(member, base symbol) Match {
+	switch owner := e.owner(member); {
+	case member.file.lang.static || e.isSubtype(owner, e.owner(base)):
+		return Resolved
+	case owner.is(facts.Class): // it only has the same members
+		return Possible
+	}
+	return Other
 }
 
 // addImplementers adds the types that meet a wanted interface without naming it.

@@ -44,6 +44,7 @@ type value struct {
 	symbol symbol    // of a class, instance, function or parameter
 	env    []binding // its type arguments
 	parts  []value   // of a tuple or a union
+	list   *value    // what a tuple is, apart from the order of its parts
 	module *module
 	origin *Import // of what is outside. It is nil for what is built in
 
@@ -186,6 +187,9 @@ func (v value) substitute(env []binding, depth int) value {
 	case v.kind == union:
 		return v.each(func(part value) value { return part.substitute(env, depth) })
 	case v.kind == tuple:
+		if v.list != nil {
+			v.list = new(v.list.substitute(env, depth+1))
+		}
 		v.parts = slices.Clone(v.parts)
 		for i, part := range v.parts {
 			v.parts[i] = part.substitute(env, depth+1)
