@@ -96,8 +96,8 @@ func (r *Resolver) Uses(wanted Wanted) Found {
 				if !slices.Contains(s.names, alias) {
 					s.names = append(s.names, alias)
 				}
-				if word := searchWord(alias, paths[i]); !slices.Contains(s.searched, word) {
-					s.searched, pending = append(s.searched, word), append(pending, word)
+				if word := searchWord(alias, paths[i]); !slices.Contains(s.searched, [2]string{alias, word}) {
+					s.searched, pending = append(s.searched, [2]string{alias, word}), append(pending, word)
 				}
 			}
 		}
@@ -113,11 +113,11 @@ type search struct {
 	symbols  []symbol
 	isWanted map[symbol]bool
 	names    []string // under which other files may know the symbols
-	searched []string
+	searched [][2]string // each name with the word that found its users
 }
 
 func (r *Resolver) newSearch(wanted Wanted) *search {
-	s := &search{Resolver: r, Wanted: wanted, isWanted: map[symbol]bool{}, names: []string{wanted.Name}, searched: []string{wanted.Name}}
+	s := &search{Resolver: r, Wanted: wanted, isWanted: map[symbol]bool{}, names: []string{wanted.Name}, searched: [][2]string{{wanted.Name, wanted.Name}}}
 	for _, symbol := range wanted.Symbols {
 		s.symbols = append(s.symbols, symbol.symbol)
 	}
