@@ -24,7 +24,7 @@ type Info struct {
 	// Name is what users see, and what [Load] takes to get a static model again.
 	Name string
 	// ID is a fingerprint of the weights, the tokenizer and the preprocessing:
-	// vectors can be compared only if [SameModel] holds for their IDs. It is safe
+	// vectors can be compared only if they were made under one ID. It is safe
 	// in a file name and at most 16 characters long.
 	ID string
 	// Dimension is the length of each vector.

@@ -99,7 +99,7 @@ func newRemote(config Endpoint) (*Remote, error) {
 	}, nil
 }
 
-// Info identifies the model. Compare its ID with one from another machine by [SameModel].
+// Info identifies the model. Its ID may differ by a few bits from machine to machine, which a cluster allows for.
 func (r *Remote) Info() Info { return r.info }
 
 // Close drops the idle connections.

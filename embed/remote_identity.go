@@ -4,17 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math/bits"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 )
 
 // A name does not identify a model: llama.cpp takes any, and Ollama's tags move.
@@ -22,55 +19,8 @@ import (
 // Changing the text, or how it is hashed, would have every user embed again.
 const probeText = "func parse(path string) reads a file"
 
-// Servers do not repeat a vector exactly, so an ID holds a SimHash of it: one bit for its
-// side of each of 60 planes. Rounding flips a bit at times; another model flips about half.
-const (
-	remoteMark    = "r"
-	settingsChars = 3 // of base 32
-	planeChars    = 12
-	mostCrossed   = 5
-
-	// leastCosine is how near to the first each later vector of the probe must be.
-	leastCosine = 0.98
-)
-
-func remoteID(config Endpoint, probe []float32) string {
-	random, sides := rand.NewPCG(1, 1), uint64(0)
-	for range 5 * planeChars {
-		var sum float64
-		for _, x := range probe {
-			sum += float64(x) * float64(int32(random.Uint64()))
-		}
-		if sides <<= 1; sum > 0 {
-			sides++
-		}
-	}
-	settings := xxh3.HashString(fmt.Sprintf("%q %q %d", config.Model, config.DocumentPrefix, len(probe))) >> (64 - 5*settingsChars)
-	return fmt.Sprintf("%s%0*s%0*s", remoteMark, settingsChars, strconv.FormatUint(settings, 32), planeChars, strconv.FormatUint(sides, 32))
-}
-
-func parseRemoteID(id string) (settings string, sides uint64, ok bool) {
-	rest, marked := strings.CutPrefix(id, remoteMark)
-	if !marked || len(rest) != settingsChars+planeChars {
-		return "", 0, false
-	}
-	sides, err := strconv.ParseUint(rest[settingsChars:], 32, 64)
-	return rest[:settingsChars], sides, err == nil
-}
-
-// IsRemote reports whether an [Info.ID] is that of a [Remote], which [Load] cannot open by its name.
-func IsRemote(id string) bool {
-	_, _, ok := parseRemoteID(id)
-	return ok
-}
-
-// SameModel reports whether vectors made under two values of [Info.ID] can be
-// compared. Those of one [Remote] may differ slightly from machine to machine.
-func SameModel(a, b string) bool {
-	settingsA, sidesA, okA := parseRemoteID(a)
-	settingsB, sidesB, okB := parseRemoteID(b)
-	return a == b || okA && okB && settingsA == settingsB && bits.OnesCount64(sidesA^sidesB) <= mostCrossed
-}
+// leastCosine is how near to the first each later vector of the probe must be.
+const leastCosine = 0.98
 
 func (r *Remote) probeInput() []string { return []string{r.config.DocumentPrefix + probeText} }
 
@@ -86,7 +36,7 @@ func (r *Remote) identify(ctx context.Context, opts Options) error {
 	if r.probe = vectors[0]; r.probe == nil {
 		return r.badVector()
 	}
-	r.info = Info{Name: r.config.Model, ID: remoteID(r.config, r.probe), Dimension: len(r.probe)}
+	r.info = Info{Name: r.config.Model, ID: modelid.Remote(r.config.Model, r.config.DocumentPrefix, r.probe), Dimension: len(r.probe)}
 	cache, err := opts.cacheDir()
 	if err != nil {
 		opts.warn(fmt.Sprintf("the server's limits are not remembered: %v", err))
@@ -108,7 +58,7 @@ func (r *Remote) server() string { return fmt.Sprintf("%016x", xxh3.HashString(r
 func (r *Remote) loadRecord(dir string) {
 	known, _ := os.ReadDir(dir) // there is none at first
 	for _, entry := range known {
-		if SameModel(entry.Name(), r.info.ID) {
+		if modelid.Same(entry.Name(), r.info.ID) {
 			r.info.ID = entry.Name()
 			break
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 	"github.com/codeindex-go/indexer/internal/search/tokens"
 	"github.com/codeindex-go/indexer/internal/testutil/testserver"
 )
@@ -262,7 +263,7 @@ func TestRemoteIsKnownByItsVectors(t *testing.T) {
 	t.Parallel()
 	fake, remote := startFake(t, embed.Endpoint{})
 	same := func(config embed.Endpoint) bool {
-		return embed.SameModel(remote.Info().ID, connect(t, fake.URL, config, t.TempDir()).Info().ID)
+		return modelid.Same(remote.Info().ID, connect(t, fake.URL, config, t.TempDir()).Info().ID)
 	}
 	if !same(embed.Endpoint{}) || same(embed.Endpoint{DocumentPrefix: "passage: "}) {
 		t.Error("a model is the same on another machine, and another with another prefix")
@@ -299,7 +300,7 @@ func TestRemoteOnLlamaCpp(t *testing.T) {
 			t.Errorf("%s is nearest to text %d, of %d dimensions, cut: %v, %v", text, best.Index, len(best.Vector), best.Cut, best.Err)
 		}
 	}
-	if again := connect(t, server.URL, embed.Endpoint{}, t.TempDir()); !embed.SameModel(again.Info().ID, remote.Info().ID) {
+	if again := connect(t, server.URL, embed.Endpoint{}, t.TempDir()); !modelid.Same(again.Info().ID, remote.Info().ID) {
 		t.Errorf("one model has the IDs %s and %s", again.Info().ID, remote.Info().ID)
 	}
 	server.Kill()

@@ -27,7 +27,7 @@ const (
 // qualified, as in Server.Close. A large type is its head and its Members. A
 // definition that MaxTokens cuts short has ContinuesAt. Mode is ignored.
 func (v Verbs) Definitions(ctx context.Context, query Query) (Result, error) {
-	return run(ctx, v, "definitions", query.WithDefaults(), definitions)
+	return run(ctx, v, "definitions", query.withDefaults(), definitions)
 }
 
 // definition is a symbol that has the name which was asked for.

@@ -14,7 +14,7 @@ import (
 // Fragments cuts ranked candidates down to the result: identical texts become
 // one hit, and the rest are taken in order, within the limit and the budget. It masks secrets.
 func Fragments(query Query, ranked Retrieved) Result {
-	query = query.WithDefaults()
+	query = query.withDefaults()
 	result := Result{Model: ranked.Model, Total: ranked.Total, Warnings: append([]string{}, ranked.Warnings...)}
 	var hits []hit
 	byText, files := map[string]int{}, map[fileKey]bool{}

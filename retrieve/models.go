@@ -63,7 +63,7 @@ func (read Reader) Candidates(ctx context.Context, query Query) (found Retrieved
 		return found, err
 	}
 	warnings, err := read(ctx, query, func(ctx context.Context, corpus Corpus) (bool, error) {
-		query := query.WithDefaults()
+		query := query.withDefaults()
 		var notes []string
 		sources, err := corpus.Sources(ctx, query)
 		if len(sources) > 1 {

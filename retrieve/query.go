@@ -120,8 +120,8 @@ func (q Query) withRepos(repos []string) Query {
 	return q
 }
 
-// WithDefaults returns the query with its Mode and Limit filled in, and its Languages named as results name them.
-func (q Query) WithDefaults() Query {
+// withDefaults returns the query with its Mode and Limit filled in, and its Languages named as results name them.
+func (q Query) withDefaults() Query {
 	if q.Mode == "" {
 		q.Mode = Hybrid
 	}

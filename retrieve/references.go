@@ -29,7 +29,7 @@ func (v Verbs) References(ctx context.Context, query Query) (Result, error) {
 			query.Limit = MaxLimit
 		}
 	}
-	return run(ctx, v, "references", query.WithDefaults(), references)
+	return run(ctx, v, "references", query.withDefaults(), references)
 }
 
 func references(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {

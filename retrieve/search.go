@@ -38,7 +38,7 @@ func (r Retrieved) against(query Query) rerank.Query {
 
 // Search searches the query's Repos, or all, as one corpus, so that scores compare.
 func (v Verbs) Search(ctx context.Context, query Query) (Result, error) {
-	return run(ctx, v, "search", query.WithDefaults(), func(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {
+	return run(ctx, v, "search", query.withDefaults(), func(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {
 		ranked, err := acrossModels(ctx, corpus, query, func(source Source) (Retrieved, error) {
 			return retrieveAndRank(ctx, source, v.reranker, query)
 		})
@@ -77,7 +77,7 @@ func shortlist(ctx context.Context, source Source, query Query) (Retrieved, erro
 	if err := query.Validate(); err != nil {
 		return Retrieved{}, err
 	}
-	query = query.WithDefaults()
+	query = query.withDefaults()
 	found, err := source.Candidates(ctx, query)
 	if err != nil {
 		return Retrieved{}, err

@@ -139,7 +139,14 @@ func TestEveryResultKeepsItsPromises(t *testing.T) {
 			Paths:     rapid.SliceOfN(rapid.SampledFrom([]string{"transfer", "billing"}), 0, 1).Draw(t, "paths"),
 		}
 		result, err := ix.Search(t.Context(), query)
-		if err != nil || result.Fragments == nil || result.Warnings == nil || len(result.Fragments) > query.WithDefaults().Limit {
+		limit := query.Limit
+		if limit == 0 {
+			limit = 10
+			if query.MaxTokens > 0 {
+				limit = 50
+			}
+		}
+		if err != nil || result.Fragments == nil || result.Warnings == nil || len(result.Fragments) > limit {
 			t.Fatalf("%+v, %v", result, err)
 		}
 		spent := 0

@@ -12,7 +12,7 @@ import (
 
 // Similar returns code like the fragment at Text, which is PATH:LINE. Mode is ignored.
 func (v Verbs) Similar(ctx context.Context, query Query) (Result, error) {
-	return run(ctx, v, "similar", query.WithDefaults(), similar)
+	return run(ctx, v, "similar", query.withDefaults(), similar)
 }
 
 func similar(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {

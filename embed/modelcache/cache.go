@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 )
 
 // retryAfter is how long a failure to load is remembered, so that an absent hub
@@ -110,7 +111,7 @@ func (c *Cache) Remote(ctx context.Context, server embed.Endpoint, forQuery bool
 // that is no longer the same model. A server is first asked, and checked, by a
 // query, which waits no longer than the query time-out.
 func (c *Cache) ForQueries(ctx context.Context, stored embed.Info, server embed.Endpoint) (embed.Embedder, error) {
-	if embed.IsRemote(stored.ID) {
+	if modelid.IsRemote(stored.ID) {
 		l, err := c.link(server)
 		if err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 
@@ -145,7 +146,7 @@ func (l *link) drop(model *embed.Remote) {
 // serving returns the model if it is the one with an ID.
 func (l *link) serving(ctx context.Context, id string) (*embed.Remote, error) {
 	model, err := l.connect(ctx)
-	if err == nil && !embed.SameModel(model.Info().ID, id) {
+	if err == nil && !modelid.Same(model.Info().ID, id) {
 		l.drop(model) // the right one may come back
 		return nil, changedError{changed(l.config.Model)}
 	}

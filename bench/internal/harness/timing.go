@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -70,7 +71,7 @@ type CLI struct {
 
 // Search implements retrieve.Searcher for a query's text and mode.
 func (c CLI) Search(ctx context.Context, query retrieve.Query) (result retrieve.Result, err error) {
-	args := slices.Concat([]string{"search", "--repo", c.Root, "--mode", string(query.WithDefaults().Mode)}, c.Flags, []string{"--", query.Text})
+	args := slices.Concat([]string{"search", "--repo", c.Root, "--mode", string(cmp.Or(query.Mode, retrieve.Hybrid))}, c.Flags, []string{"--", query.Text})
 	_, err = c.Ask(ctx, &result, c.Home, args...)
 	return result, err
 }

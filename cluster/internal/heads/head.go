@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
-	"github.com/codeindex-go/indexer/embed"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 )
 
 // Head is the state of one repository.
@@ -74,7 +74,7 @@ type Model struct {
 
 // Same reports whether the vectors of two models can be compared. It is true if both are zero.
 func (m Model) Same(other Model) bool {
-	return m.Dimension == other.Dimension && (m.ID == other.ID || embed.SameModel(m.ID, other.ID))
+	return m.Dimension == other.Dimension && (m.ID == other.ID || modelid.Same(m.ID, other.ID))
 }
 
 // Totals is the size of a generation.

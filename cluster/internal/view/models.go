@@ -11,6 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/embed/modelcache"
 	"github.com/codeindex-go/indexer/internal/model/hub"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 
@@ -25,7 +26,7 @@ func (m *Models) off() bool { return m.Own == nil && m.Settings.Model == setting
 
 func (m *Models) get(ctx context.Context, version heads.Version) (embed.Embedder, error) {
 	stored := embed.Info(version.Model)
-	remote := embed.IsRemote(stored.ID)
+	remote := modelid.IsRemote(stored.ID)
 	switch {
 	case m.Own != nil && version.Model.Same(heads.Model(m.Own.Info())):
 		return m.Own, nil

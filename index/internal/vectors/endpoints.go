@@ -14,6 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 )
 
 // userEndpoint returns the endpoint that the user named. Its URL is empty without one.
@@ -26,14 +27,14 @@ func (m *Models) userEndpoint() embed.Endpoint {
 
 // wantsRemote reports whether an index's model should be one behind an endpoint.
 func (m *Models) wantsRemote(recorded manifest.Meta) bool {
-	return m.Embedder == nil && m.Enabled() && (m.Settings.EmbedURL != "" || m.Settings.Model == "" && embed.IsRemote(recorded.Model.ID))
+	return m.Embedder == nil && m.Enabled() && (m.Settings.EmbedURL != "" || m.Settings.Model == "" && modelid.IsRemote(recorded.Model.ID))
 }
 
 // wantedEndpoint returns the user's endpoint with the model asked for, else with the index's.
 func (m *Models) wantedEndpoint(recorded manifest.Meta) (embed.Endpoint, error) {
 	config := m.userEndpoint()
 	config.Model = m.Settings.Model
-	if embed.IsRemote(recorded.Model.ID) {
+	if modelid.IsRemote(recorded.Model.ID) {
 		config.Model = cmp.Or(config.Model, recorded.Model.Name)
 	}
 	if config.Model == "" {

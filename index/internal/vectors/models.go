@@ -21,6 +21,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
 	"github.com/codeindex-go/indexer/internal/model/hub"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 	"github.com/codeindex-go/indexer/internal/settings"
 )
 
@@ -114,12 +115,12 @@ func (m *Models) ForQueries(ctx context.Context, meta manifest.Meta) (embed.Embe
 	switch {
 	case recorded.ID == "":
 		return nil, errors.New("the index has no vectors yet; `indexer index` adds them once a model can be had")
-	case m.Embedder != nil && embed.SameModel(m.Embedder.Info().ID, recorded.ID):
+	case m.Embedder != nil && modelid.Same(m.Embedder.Info().ID, recorded.ID):
 		if _, instant := m.Embedder.(*embed.Static); instant {
 			return m.Embedder, nil
 		}
 		return timed{m.Embedder, m.Settings.QueryTimeout}, nil
-	case embed.IsRemote(recorded.ID):
+	case modelid.IsRemote(recorded.ID):
 		return m.Cache.ForQueries(ctx, embed.Info(recorded), m.recordedEndpoint(meta))
 	}
 	if err := m.CheckLoadable(recorded); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/store"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
+	"github.com/codeindex-go/indexer/internal/model/modelid"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -80,7 +81,7 @@ func modelOf(embedder embed.Embedder, recorded manifest.Meta) manifest.Model {
 	}
 	model := manifest.Model(embedder.Info())
 	for _, id := range []string{recorded.NextModel, recorded.Model.ID} {
-		if embed.SameModel(id, model.ID) {
+		if modelid.Same(id, model.ID) {
 			model.ID = id
 		}
 	}
