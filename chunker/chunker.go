@@ -36,6 +36,8 @@ type Fragment struct {
 //   - Kind: function, method, class, struct, interface, enum, type, module,
 //     namespace, constant, variable, macro, test, section or key; or, for what only
 //     refers to a definition elsewhere, declaration (a prototype) or extension (a Rust impl block).
+//     Three more are details, which outlines leave out: field, local (a function or type inside
+//     a function) and package (a statement that puts the rest of the file in a namespace).
 //   - Parent: the enclosing symbol with its own parents, joined by dots, without namespaces.
 //   - StartLine and EndLine, which count from 1, are inclusive, and take in the doc comment.
 type Symbol = segment.Symbol
@@ -60,6 +62,7 @@ func Detect(path string, src []byte) string { return language.Detect(path, src) 
 // goroutine at a time.
 type Chunker struct {
 	outline outline.Outline
+	second  outline.Outline // another reading of the same file
 	reader  rules.Reader
 	parser  syntax.Parser // for facts
 }
@@ -88,7 +91,23 @@ func (c *Chunker) Chunk(language string, src []byte) File {
 		file.Fallback, file.TimedOut = err.Error(), errors.Is(err, syntax.ErrTimedOut)
 		return file
 	}
-	return cut(o)
+	if c.reader.HasError() {
+		c.recover(l)
+	}
+	return cut(l, o)
+}
+
+// recover lists what the grammar lost to a syntax error, which is most often syntax newer than itself.
+func (c *Chunker) recover(l *method) {
+	o, second := &c.outline, &c.second
+	second.Reset(o.Src)
+	// JavaScript with Flow's types is nearly TypeScript.
+	if l.grammar != rules.JavaScript || c.reader.Outline(rules.TSX, second) != nil {
+		second.Reset(o.Src)
+		l.plain(second)
+	}
+	o.Borrow(second, outline.UnlessKnown)
+	second.Src = nil
 }
 
 // Fallback cuts src as [Chunker.Chunk] does, but without any grammar.
@@ -100,10 +119,13 @@ func cutPlain(l *method, o *outline.Outline, src []byte) File {
 	if o.Reset(src); l != nil {
 		l.plain(o)
 	}
-	return cut(o)
+	return cut(l, o)
 }
 
-func cut(o *outline.Outline) File {
+func cut(l *method, o *outline.Outline) File {
+	if l != nil && l.list != nil {
+		l.list(o)
+	}
 	var file File
 	if fragments := o.Cut(); len(fragments) > 0 {
 		file.Fragments = make([]Fragment, len(fragments))
@@ -111,9 +133,9 @@ func cut(o *outline.Outline) File {
 			file.Fragments[i] = Fragment(f)
 		}
 	}
-	if len(o.Defs) > 0 {
-		file.Symbols = make([]Symbol, len(o.Defs))
-		for i, d := range o.Defs {
+	if defs := o.Symbols(); len(defs) > 0 {
+		file.Symbols = make([]Symbol, len(defs))
+		for i, d := range defs {
 			file.Symbols[i] = Symbol{Name: d.Name, Kind: d.Kind, Parent: d.Parent, StartLine: d.Start + 1, EndLine: d.End + 1}
 		}
 	}

@@ -62,7 +62,7 @@ func centralSymbols(ctx context.Context, corpus Corpus, files []File) (ranked []
 func likelyCentral(ctx context.Context, corpus Corpus, files []File) (ranked []rankedSymbol, total int, err error) {
 	scored := 0
 	for i, file := range files {
-		path, defined := pathOf(file), file.Symbols()
+		path, defined := pathOf(file), symbols.Outlined(file.Symbols())
 		fileRole := filekind.Of(path)
 		total += len(defined)
 		for _, symbol := range defined {

@@ -63,18 +63,32 @@ func definitions(ctx context.Context, corpus Corpus, query Query) (Result, bool,
 	return result, exact, nil
 }
 
+// isOperator reports whether a query is only punctuation, such as <=>. That has no words to search for, but may be a symbol's name.
+func isOperator(text string) bool { return terms.Whole(text) == terms.Whole("") }
+
 // findDefinitions returns the definitions that fit the name best, in order, and whether they fit it in full.
 func findDefinitions(ctx context.Context, corpus Corpus, query Query) (found []definition, exact bool, err error) {
 	name := symbols.ParseName(query.Text)
+	found, exact, err = definitionsOf(ctx, corpus, query, name)
+	// A heading, a test's title or a make target may hold what looked like parameters or a path.
+	if literal := symbols.LiteralName(query.Text); err == nil && literal.Bare != name.Bare {
+		if others, fit, err := definitionsOf(ctx, corpus, query, literal); err != nil || fit && segment.BareName(others[0].Name) == literal.Bare || len(found) == 0 {
+			return others, fit, err
+		}
+	}
+	return found, exact, err
+}
+
+func definitionsOf(ctx context.Context, corpus Corpus, query Query, name symbols.Name) (found []definition, exact bool, err error) {
 	files, err := corpus.Holders(ctx, query, name.Bare, true)
 	term, best := terms.Whole(name.Bare), symbols.Fit(0)
 	for _, file := range files {
-		place := file.Span(0, 0)
-		for _, symbol := range definedIn(file) {
-			if terms.Whole(segment.BareName(symbol.Name)) != term {
+		place, all := file.Span(0, 0), definedIn(file)
+		for i, symbol := range all {
+			if terms.Whole(segment.BareName(symbol.Name)) != term || symbol.Kind == "package" {
 				continue
 			}
-			fit := name.Fit(symbol, place.Repo, place.Path)
+			fit := name.Fit(symbol, all[:i], place.Repo, place.Path)
 			if fit > best {
 				found, best = found[:0], fit
 			}
@@ -114,11 +128,11 @@ func loadDefinitions(ctx context.Context, corpus Corpus, all []definition, budge
 
 // membersOf returns the members of a large type, and none of anything else.
 func membersOf(d definition) (members []Symbol) {
-	if d.EndLine-d.StartLine < largeType || d.Kind == "function" || d.Kind == "method" || d.Kind == "test" {
+	if d.EndLine-d.StartLine < largeType || d.Kind == "function" || d.Kind == "method" || d.Kind == "test" || d.IsDetail() {
 		return nil
 	}
 	end := d.StartLine
-	for _, symbol := range d.file.Symbols() {
+	for _, symbol := range symbols.Outlined(d.file.Symbols()) {
 		if symbol.StartLine > end && symbol.EndLine <= d.EndLine { // not inside the member before
 			members, end = append(members, symbol), symbol.EndLine
 		}

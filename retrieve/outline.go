@@ -84,7 +84,7 @@ func outline(ctx context.Context, corpus Corpus, query OutlineQuery) (Outlines, 
 	}
 	if at.Single && budget == 0 {
 		file := at.Files[0].Span(0, 0)
-		for _, symbol := range at.Files[0].Symbols() {
+		for _, symbol := range symbols.Outlined(at.Files[0].Symbols()) {
 			ranked = append(ranked, rankedSymbol{Symbol: symbol, file: at.Files[0], path: file.Path})
 		}
 		choose(file)

@@ -39,6 +39,11 @@ func (r Retrieved) against(query Query) rerank.Query {
 // Search searches the query's Repos, or all, as one corpus, so that scores compare.
 func (v Verbs) Search(ctx context.Context, query Query) (Result, error) {
 	return run(ctx, v, "search", query.withDefaults(), func(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {
+		if isOperator(query.Text) {
+			if result, exact, err := definitions(ctx, corpus, query); exact || err != nil {
+				return result, exact, err
+			}
+		}
 		ranked, err := acrossModels(ctx, corpus, query, func(source Source) (Retrieved, error) {
 			return retrieveAndRank(ctx, source, v.reranker, query)
 		})

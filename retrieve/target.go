@@ -165,23 +165,23 @@ func (r *resolving) qualified(name symbols.Name) (found []resolve.Symbol, best s
 	}
 	consider := func(path string) {
 		for _, s := range r.Defined(path, name.Bare) {
-			offer(name.Fit(Symbol{Name: s.Name, Parent: s.Parent}, r.code.Name(), path), s)
+			offer(name.Fit(Symbol{Name: s.Name, Parent: s.Parent}, nil, r.code.Name(), path), s)
 			if s.Namespace() != "" { // a package need not be named as its directory is
-				offer(name.Fit(Symbol{Name: s.Name, Parent: s.Namespace() + "." + s.Parent}, r.code.Name(), path), s)
+				offer(name.Fit(Symbol{Name: s.Name, Parent: s.Namespace() + "." + s.Parent}, nil, r.code.Name(), path), s)
 			}
 		}
 	}
 	// The index's symbols say which files are worth a parse.
 	for _, path := range r.code.Holders(name.Bare, true) {
 		if slices.ContainsFunc(r.code.File(path).Symbols(), func(s Symbol) bool {
-			return segment.BareName(s.Name) == name.Bare && name.Fit(s, r.code.Name(), path) == symbols.Exact
+			return segment.BareName(s.Name) == name.Bare && name.Fit(s, nil, r.code.Name(), path) == symbols.Exact
 		}) {
 			consider(path)
 		}
 	}
 	if best != symbols.Exact { // an inherited member, or one that the index does not list
 		for _, typ := range r.Named(name.Qualifier()) {
-			offer(name.Fit(Symbol{Name: name.Bare, Parent: typ.Qualified()}, r.code.Name(), typ.Path), r.Member(typ, name.Bare)...)
+			offer(name.Fit(Symbol{Name: name.Bare, Parent: typ.Qualified()}, nil, r.code.Name(), typ.Path), r.Member(typ, name.Bare)...)
 		}
 	}
 	if best != symbols.Exact {
@@ -241,7 +241,7 @@ func (r *resolution) aimAtPlace(ctx context.Context, corpus Corpus, path string,
 // symbolAround returns the innermost symbol that has a line.
 func symbolAround(all []Symbol, line int) (around Symbol, ok bool) {
 	for _, s := range all {
-		if s.StartLine <= line && line <= s.EndLine && (!ok || s.EndLine-s.StartLine < around.EndLine-around.StartLine) {
+		if s.Kind != "package" && s.StartLine <= line && line <= s.EndLine && (!ok || s.EndLine-s.StartLine < around.EndLine-around.StartLine) {
 			around, ok = s, true
 		}
 	}

@@ -30,6 +30,9 @@ const (
 	Test        = "test" // a test case that is named by a string
 	Section     = "section"
 	Key         = "key"
+	Field       = "field"
+	Local       = "local"   // a function or type inside a function
+	Package     = "package" // a statement that puts the rest of the file in a namespace
 )
 
 // Role is what a line is for.
@@ -95,12 +98,15 @@ type Outline struct {
 
 	starts []int   // of each line, then one past the last line's newline
 	depths []uint8 // 1 + the depth of the outermost construct that starts on each line, or 0
+	listed []listing
+	merged []Def
 	cutter cutter
 }
 
 // Reset starts on a new file.
 func (o *Outline) Reset(src []byte) {
 	o.Src, o.Roles, o.Defs, o.starts = src, o.Roles[:0], o.Defs[:0], o.starts[:0]
+	o.listed = o.listed[:0]
 	at := 0
 	for at < len(src) {
 		size := bytes.IndexByte(src[at:], '\n')
@@ -162,6 +168,9 @@ func (o *Outline) Len() int { return len(o.Roles) }
 
 // Line returns a line without its newline.
 func (o *Outline) Line(i int) []byte { return o.Src[o.starts[i] : o.starts[i+1]-1] }
+
+// Lines returns the text of lines first to last.
+func (o *Outline) Lines(first, last int) []byte { return o.Src[o.starts[first] : o.starts[last+1]-1] }
 
 // Text returns a line without its indentation.
 func (o *Outline) Text(i int) []byte { return trimLeft(o.Line(i)) }
@@ -231,19 +240,27 @@ func (o *Outline) Continue(d Def) bool {
 // settle gives the definitions their final spans and order.
 func (o *Outline) settle() {
 	for i := range o.Defs {
-		d := &o.Defs[i]
-		d.End = max(d.Head, min(d.End, o.Len()-1))
-		// Where indentation ends a block, grammars count in the next one's comment.
-		for d.End > d.Head && (o.isBlank(d.End) || o.Roles[d.End] == Comment && o.Indent(d.End) <= o.Indent(d.Head)) {
-			d.End--
+		var before *Def
+		if i > 0 {
+			before = &o.Defs[i-1]
 		}
-		if i > 0 && o.Defs[i-1].Head == d.Head {
-			d.Start = o.Defs[i-1].Start
-		} else {
-			d.Start = o.docStart(d.Head)
-		}
+		o.settleSpan(&o.Defs[i], before)
 	}
 	slices.SortStableFunc(o.Defs, func(a, b Def) int { return cmp.Compare(a.Start, b.Start) })
+}
+
+// settleSpan settles d. The one before it, if any, spares it the search for a comment that they share.
+func (o *Outline) settleSpan(d, before *Def) {
+	d.End = max(d.Head, min(d.End, o.Len()-1))
+	// Where indentation ends a block, grammars count in the next one's comment.
+	for d.End > d.Head && (o.isBlank(d.End) || o.Roles[d.End] == Comment && o.Indent(d.End) <= o.Indent(d.Head)) {
+		d.End--
+	}
+	if before != nil && before.Head == d.Head {
+		d.Start = before.Start
+	} else {
+		d.Start = o.docStart(d.Head)
+	}
 }
 
 // isBlank also holds for an empty line that has the role of the comment around it.

@@ -68,8 +68,8 @@ var (
 		comments: "--", blockComment: cComment,
 		closer: `(?i:end|begin|as|declare|language|returns)\b|\$\w*\$`,
 		definitions: []definition{
-			{outline.Function, `(?i:create\s+(?:or\s+replace\s+)?(?:function|procedure|trigger))\s+(?:\w+\.)?\W?NAME`},
-			{outline.Struct, `(?i:create\s+(?:or\s+replace\s+)?(?:table|view)(?:\s+if\s+not\s+exists)?)\s+(?:\w+\.)?\W?NAME`},
+			{outline.Function, `(?i:create\s+(?:or\s+replace\s+)?(?:function|procedure|trigger))\s+(?:\W?\w+\W?\.)?\W?NAME`},
+			{outline.Struct, `(?i:create\s+(?:or\s+replace\s+)?(?:table|view)(?:\s+if\s+not\s+exists)?)\s+(?:\W?\w+\W?\.)?\W?NAME`},
 		},
 	}
 	// ML serves OCaml and F#.

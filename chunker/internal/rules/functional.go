@@ -8,7 +8,7 @@ import (
 )
 
 // Elixir is the Elixir language, where every definition is a macro call.
-var Elixir = &Grammar{name: "elixir", refine: refineElixir, kinds: map[string]string{
+var Elixir = &Grammar{name: "elixir", refine: refineElixir, list: listElixir, listed: "call", kinds: map[string]string{
 	outline.Module: "call",
 	attribute:      "unary_operator",
 }}
@@ -71,7 +71,7 @@ func elixirName(head syntax.Node) []byte {
 }
 
 // Elm is the Elm language.
-var Elm = &Grammar{name: "elm", refine: refineElm, kinds: map[string]string{
+var Elm = &Grammar{name: "elm", refine: refineElm, list: listMember, listed: "union_variant field_type", isHint: hasAny(" ="), kinds: map[string]string{
 	outline.Function:    "value_declaration",
 	outline.Type:        "type_declaration type_alias_declaration",
 	outline.Declaration: "port_annotation",
@@ -86,7 +86,7 @@ func refineElm(n syntax.Node, m *match) {
 }
 
 // OCaml is the OCaml language.
-var OCaml = &Grammar{name: "ocaml", refine: refineOCaml, kinds: map[string]string{
+var OCaml = &Grammar{name: "ocaml", refine: refineOCaml, list: listMember, listed: "constructor_declaration field_declaration", isHint: hasAny("let "), kinds: map[string]string{
 	outline.Function:    "let_binding",
 	outline.Method:      "method_definition",
 	outline.Declaration: "value_specification external",

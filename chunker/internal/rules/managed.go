@@ -7,7 +7,7 @@ import (
 )
 
 // Java is the Java language.
-var Java = &Grammar{name: "java", refine: refineJava, dialect: skeleton.Java, kinds: map[string]string{
+var Java = &Grammar{name: "java", refine: refineJava, list: listJava, listed: "package_declaration field_declaration constant_declaration record_declaration", dialect: skeleton.Java, kinds: map[string]string{
 	outline.Method:      "method_declaration constructor_declaration compact_constructor_declaration",
 	outline.Class:       "class_declaration record_declaration",
 	outline.Interface:   "interface_declaration annotation_type_declaration",
@@ -30,7 +30,11 @@ func refineJava(n syntax.Node, m *match) {
 }
 
 // CSharp is the C# language.
-var CSharp = &Grammar{name: "csharp", refine: refineCSharp, dialect: skeleton.CSharp, prepare: maskDirectives, kinds: map[string]string{
+var CSharp = &Grammar{name: "csharp", refine: refineCSharp, list: listCSharp, listed: csharpListed, dialect: skeleton.CSharp, prepare: maskCSharp, kinds: csharpKinds}
+
+const csharpListed = "file_scoped_namespace_declaration field_declaration event_field_declaration record_declaration"
+
+var csharpKinds = map[string]string{
 	outline.Method: `method_declaration constructor_declaration destructor_declaration
 		operator_declaration conversion_operator_declaration indexer_declaration`,
 	outline.Function:  "local_function_statement",
@@ -44,7 +48,7 @@ var CSharp = &Grammar{name: "csharp", refine: refineCSharp, dialect: skeleton.CS
 	outline.Namespace: "namespace_declaration",
 	imports:           "using_directive file_scoped_namespace_declaration",
 	attribute:         "attribute_list",
-}}
+}
 
 func refineCSharp(n syntax.Node, m *match) {
 	switch n.Type() {
@@ -64,7 +68,7 @@ func refineCSharp(n syntax.Node, m *match) {
 }
 
 // Kotlin is the Kotlin language.
-var Kotlin = &Grammar{name: "kotlin", refine: refineKotlin, kinds: map[string]string{
+var Kotlin = &Grammar{name: "kotlin", refine: refineKotlin, list: listKotlin, listed: "package_header class_parameter multi_variable_declaration property_declaration", isHint: hasAny("fun ", "class ", "= {"), prepare: maskKotlin, kinds: map[string]string{
 	outline.Function: "function_declaration secondary_constructor",
 	outline.Class:    "class_declaration object_declaration",
 	outline.Type:     "type_alias",
@@ -106,7 +110,7 @@ func refineKotlin(n syntax.Node, m *match) {
 }
 
 // Scala is the Scala language.
-var Scala = &Grammar{name: "scala", refine: refineScala, overreaches: true, kinds: map[string]string{
+var Scala = &Grammar{name: "scala", refine: refineScala, list: listScala, listed: "package_clause class_parameter val_definition var_definition var_declaration", overreaches: true, kinds: map[string]string{
 	outline.Function:    "function_definition",
 	outline.Declaration: "function_declaration val_declaration",
 	outline.Class:       "class_definition object_definition package_object",
@@ -141,7 +145,7 @@ func refineScala(n syntax.Node, m *match) {
 }
 
 // Groovy is the Groovy language.
-var Groovy = &Grammar{name: "groovy", refine: refineGroovy, kinds: map[string]string{
+var Groovy = &Grammar{name: "groovy", refine: refineGroovy, list: listGroovy, listed: "groovy_package declaration", isHint: hasAny("= {"), kinds: map[string]string{
 	outline.Function:    "function_definition",
 	outline.Declaration: "function_declaration",
 	outline.Class:       "class_definition",

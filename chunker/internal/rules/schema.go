@@ -8,7 +8,7 @@ import (
 )
 
 // Protobuf is the Protocol Buffers schema language.
-var Protobuf = &Grammar{name: "protobuf", refine: refineProtobuf, kinds: map[string]string{
+var Protobuf = &Grammar{name: "protobuf", refine: refineProtobuf, list: listProtobuf, listed: "package field map_field oneof_field oneof", kinds: map[string]string{
 	outline.Struct:      "message",
 	outline.Enum:        "enum",
 	outline.Constant:    "enum_field",

@@ -8,7 +8,7 @@ import (
 )
 
 // Python is the Python language.
-var Python = &Grammar{name: "python", refine: refinePython, kinds: map[string]string{
+var Python = &Grammar{name: "python", refine: refinePython, list: listPython, listed: "assignment type_alias_statement decorated_definition", isHint: isPythonHint, kinds: map[string]string{
 	outline.Function: "function_definition",
 	outline.Class:    "class_definition",
 	outline.Variable: "expression_statement",
@@ -31,7 +31,7 @@ func refinePython(n syntax.Node, m *match) {
 }
 
 // Ruby is the Ruby language.
-var Ruby = &Grammar{name: "ruby", refine: refineRuby, kinds: map[string]string{
+var Ruby = &Grammar{name: "ruby", refine: refineRuby, list: listRuby, listed: "call alias assignment", isHint: isRubyHint, kinds: map[string]string{
 	outline.Function: "method singleton_method",
 	outline.Class:    "class",
 	outline.Module:   "module",
@@ -60,7 +60,7 @@ func refineRuby(n syntax.Node, m *match) {
 }
 
 // PHP is the PHP language.
-var PHP = &Grammar{name: "php", refine: refinePHP, kinds: map[string]string{
+var PHP = &Grammar{name: "php", refine: refinePHP, list: listPHP, listed: phpListed, isHint: hasAny("function", "fn", "class "), kinds: map[string]string{
 	outline.Function:  "function_definition",
 	outline.Method:    "method_declaration",
 	outline.Class:     "class_declaration",
@@ -91,7 +91,7 @@ func refinePHP(n syntax.Node, m *match) {
 }
 
 // Lua is the Lua language.
-var Lua = &Grammar{name: "lua", refine: refineLua, prepare: maskLuaDocs, isBrittle: true, kinds: map[string]string{
+var Lua = &Grammar{name: "lua", refine: refineLua, list: listLua, listed: "variable_declaration field", isHint: hasAny("function"), prepare: maskLuaDocs, isBrittle: true, kinds: map[string]string{
 	outline.Function: "function_statement",
 	outline.Variable: "variable_declaration field",
 	outline.Test:     "function_call",
@@ -123,7 +123,7 @@ func refineLua(n syntax.Node, m *match) {
 }
 
 // Bash is the POSIX shell and its kin.
-var Bash = &Grammar{name: "bash", refine: refineBash, kinds: map[string]string{
+var Bash = &Grammar{name: "bash", refine: refineBash, isHint: hasAny("()", "function "), kinds: map[string]string{
 	outline.Function: "function_definition",
 	outline.Variable: "variable_assignment",
 	local:            "command do_group compound_statement if_statement case_statement subshell",

@@ -120,7 +120,7 @@ func TestHolesDoNotChangeTheCutAtAnySize(t *testing.T) {
 	} {
 		for count := 1; count < 100; count++ {
 			src := []byte(tc.head + strings.Repeat(tc.statement, count) + tc.tail)
-			if len(c.reader.hider.Holes(tc.grammar.dialect, src)) == 0 {
+			if len(c.reader.hider.Holes(tc.grammar.dialect, src, new(outline.Outline))) == 0 {
 				t.Fatalf("no holes in\n%s", src)
 			}
 			if diff := c.diff(tc.grammar, src); diff != "" {

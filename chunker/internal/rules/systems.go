@@ -11,7 +11,7 @@ import (
 // C and CPP read the digest that package skeleton makes, which has no comments or directives.
 var (
 	C   = &Grammar{name: "c", refine: refineC, kinds: cKinds}
-	CPP = &Grammar{name: "cpp", refine: refineC, kinds: cKinds}
+	CPP = &Grammar{name: "cpp", refine: refineC, list: listCPP, listed: "field_declaration", kinds: cKinds}
 )
 
 var cKinds = map[string]string{
@@ -108,7 +108,7 @@ func declared(n syntax.Node) (name []byte, isFunction bool) {
 }
 
 // Go is the Go language.
-var Go = &Grammar{name: "go", refine: refineGo, dialect: skeleton.Go, kinds: map[string]string{
+var Go = &Grammar{name: "go", refine: refineGo, list: listGo, listed: "package_clause const_spec var_spec", dialect: skeleton.Go, kinds: map[string]string{
 	outline.Function:    "function_declaration",
 	outline.Method:      "method_declaration",
 	outline.Type:        "type_spec type_alias",
@@ -165,7 +165,7 @@ func refineRust(n syntax.Node, m *match) {
 }
 
 // Swift is the Swift language.
-var Swift = &Grammar{name: "swift", refine: refineSwift, kinds: map[string]string{
+var Swift = &Grammar{name: "swift", refine: refineSwift, list: listSwift, listed: swiftListed, isHint: hasAny("func ", "struct ", "class ", "enum ", "= {"), prepare: maskSwift, kinds: map[string]string{
 	outline.Function:    "function_declaration init_declaration deinit_declaration subscript_declaration",
 	outline.Declaration: "protocol_function_declaration",
 	outline.Class:       "class_declaration",

@@ -4,6 +4,7 @@ package rules
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 
@@ -33,8 +34,15 @@ type Grammar struct {
 	// refine corrects what is assumed of a node that has a kind: that it has that
 	// kind, and is named by its name field.
 	refine func(n syntax.Node, m *match)
-	// prepare blanks out what the grammar cannot parse. All offsets stay the same.
+	// listed has the node types that may define what has no say in the cut, and list records that.
+	listed string
+	list   func(l lister, n syntax.Node)
+	// isHint picks the lines of a small function that may define something.
+	isHint func(line []byte) bool
+	// prepare blanks out what the grammar cannot parse. All lines stay where they are.
 	prepare func(text []byte) []byte
+	// embedded finds code of another language that the grammar does not know of.
+	embedded func(o *outline.Outline) []embedded
 	// dialect lets the parse skip what the cut does not need.
 	dialect *skeleton.Dialect
 	// isBrittle marks a grammar that seldom recovers from a syntax error.
@@ -42,9 +50,10 @@ type Grammar struct {
 	// overreaches marks a grammar whose bodies take in the comment of the next definition.
 	overreaches bool
 
-	once   sync.Once
-	syntax *syntax.Grammar
-	kindOf []string // by node symbol
+	once     sync.Once
+	syntax   *syntax.Grammar
+	kindOf   []string // by node symbol
+	isListed []bool
 }
 
 // match is the kind and name that a node is given.
@@ -70,8 +79,10 @@ func (g *Grammar) load() {
 	}
 	g.syntax = syntax.Load(g.name, func(nodeType string) bool {
 		return !g.overreaches && (byType[nodeType] == outline.Function || byType[nodeType] == outline.Method)
-	})
+	}, g.isHint)
+	listed := strings.Fields(g.listed)
 	for _, nodeType := range g.syntax.Types {
+		g.isListed = append(g.isListed, slices.Contains(listed, nodeType))
 		kind := byType[nodeType]
 		if kind == "" && strings.HasSuffix(nodeType, comment) && nodeType != "keyword_comment" {
 			kind = comment
@@ -89,10 +100,14 @@ type Reader struct {
 	parser   syntax.Parser
 	digester skeleton.Digester
 	hider    skeleton.Hider
+	hasError bool
 }
 
 // Close frees the Reader's memory.
 func (r *Reader) Close() { r.parser.Close() }
+
+// HasError reports whether the last file had a syntax error, near which the grammar may have missed definitions.
+func (r *Reader) HasError() bool { return r.hasError }
 
 // Outline parses o's source and adds what it finds to o. An error says why it
 // could not, and leaves o of no use.
@@ -106,13 +121,17 @@ func (r *Reader) Outline(g *Grammar, o *outline.Outline) error {
 	}
 	var holes []syntax.Hole
 	if g.dialect != nil {
-		holes = r.hider.Holes(g.dialect, text)
+		holes = r.hider.Holes(g.dialect, text, o)
 	}
 	if err := w.run(p, text, holes); err != nil {
 		return err
 	}
+	r.hasError = p.HasError() && w.isSource
+	if g.embedded != nil {
+		w.scripts = append(g.embedded(o), w.scripts...)
+	}
 	for _, s := range w.scripts {
-		inner := walker{Grammar: TypeScript, out: o, isSource: true, firstLine: s.firstLine}
+		inner := walker{Grammar: s.grammar, out: o, isSource: true, firstLine: s.firstLine}
 		if err := inner.run(p, s.text, nil); err != nil && !errors.Is(err, errMisparsed) {
 			return err
 		}
@@ -130,6 +149,7 @@ type walker struct {
 }
 
 type embedded struct {
+	grammar   *Grammar
 	text      []byte
 	firstLine int
 }
@@ -140,7 +160,8 @@ type scope struct {
 	depth    int
 	inType   bool
 	isLocal  bool
-	function int // size of the enclosing function, or 0
+	isQuiet  bool // inside a small function, where nothing has a say in the cut
+	function int  // size of the enclosing function, or 0
 }
 
 func (w *walker) run(p *syntax.Parser, text []byte, holes []syntax.Hole) error {
@@ -178,12 +199,16 @@ func (w *walker) lines(n syntax.Node) (first, last int) {
 func (w *walker) children(parent syntax.Node, s scope) {
 	s.depth++
 	for n := range parent.Children() {
-		if w.isSource && n.StartsLine() {
+		if w.isSource && !s.isQuiet && n.StartsLine() {
 			first, _ := w.lines(n)
 			w.out.Boundary(first, s.depth)
 		}
 		inner := s
-		if symbol := n.Symbol(); symbol < len(w.kindOf) && w.kindOf[symbol] != "" {
+		symbol := n.Symbol()
+		if symbol < len(w.isListed) && w.isListed[symbol] {
+			w.list(lister{w, parent, s.isLocal || s.isQuiet}, n)
+		}
+		if symbol < len(w.kindOf) && w.kindOf[symbol] != "" {
 			w.match = match{kind: w.kindOf[symbol], name: n.Field("name").Text(), span: n, parent: parent, inside: s.parent}
 			if w.refine != nil && w.match.kind != comment {
 				w.refine(n, &w.match)
@@ -192,12 +217,17 @@ func (w *walker) children(parent syntax.Node, s scope) {
 				continue
 			}
 		}
+		inner.isQuiet = inner.isQuiet || n.IsSmallBody()
 		w.children(n, inner)
 	}
 }
 
 // apply records a match, makes s the scope inside it, and reports whether to go in.
 func (w *walker) apply(m *match, s *scope) bool {
+	if s.isQuiet {
+		w.listInner(m)
+		return m.kind != comment
+	}
 	switch n := m.span; m.kind {
 	case "":
 	case comment:
@@ -220,7 +250,7 @@ func (w *walker) apply(m *match, s *scope) bool {
 		s.isLocal, s.inType = true, false
 	case script:
 		first, _ := w.lines(n)
-		w.scripts = append(w.scripts, embedded{n.Text(), first})
+		w.scripts = append(w.scripts, embedded{scriptGrammar(m.parent), n.Text(), first})
 	default:
 		w.define(n, m, s)
 	}
@@ -246,7 +276,8 @@ func (w *walker) define(n syntax.Node, m *match, s *scope) {
 	case len(m.name) == 0, isValue && s.isLocal:
 		return
 	case s.function > 0 && (s.function <= outline.MaxFragment || end-head < 2):
-		return // a function is cut around inner ones only if it must be cut anyway
+		w.listInner(m) // a function is cut around inner ones only if it must be cut anyway
+		return
 	}
 	d := outline.Def{Name: outline.Name(unquote(m.name)), Kind: m.kind, Head: head, End: end}
 	d.Parent = outline.Join(s.parent, outline.Name(m.owner))

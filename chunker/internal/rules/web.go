@@ -2,6 +2,7 @@ package rules
 
 import (
 	"bytes"
+	"regexp"
 
 	"github.com/codeindex-go/indexer/chunker/internal/outline"
 	"github.com/codeindex-go/indexer/chunker/internal/syntax"
@@ -9,10 +10,14 @@ import (
 
 // The JavaScript family shares its node types.
 var (
-	JavaScript = &Grammar{name: "javascript", refine: refineJS, kinds: jsKinds}
-	TypeScript = &Grammar{name: "typescript", refine: refineJS, kinds: jsKinds}
-	TSX        = &Grammar{name: "tsx", refine: refineJS, kinds: jsKinds}
+	JavaScript = jsGrammar("javascript")
+	TypeScript = jsGrammar("typescript")
+	TSX        = jsGrammar("tsx")
 )
+
+func jsGrammar(name string) *Grammar {
+	return &Grammar{name: name, refine: refineJS, list: listJS, listed: jsListed, isHint: isJSHint, kinds: jsKinds}
+}
 
 var jsKinds = map[string]string{
 	outline.Function:    "function_declaration generator_function_declaration",
@@ -136,10 +141,22 @@ func refineJSAssignment(n syntax.Node, m *match) {
 }
 
 // HTML also serves Vue and Svelte components. Their scripts are read as TypeScript.
-var HTML = &Grammar{name: "html", refine: refineHTML, kinds: map[string]string{
+var HTML = &Grammar{name: "html", refine: refineHTML, kinds: htmlKinds}
+
+var htmlKinds = map[string]string{
 	script: "raw_text",
 	opener: "script_element",
-}}
+}
+
+var jsxAttribute = regexp.MustCompile(`\b(?:lang|type)=["']?(?:text/)?(?:[jt]sx|babel)\b`)
+
+// scriptGrammar returns the grammar for the text of a script element.
+func scriptGrammar(element syntax.Node) *Grammar {
+	if jsxAttribute.Match(element.First().Text()) {
+		return TSX
+	}
+	return TypeScript
+}
 
 func refineHTML(n syntax.Node, m *match) {
 	switch {

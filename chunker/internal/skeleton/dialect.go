@@ -12,6 +12,9 @@ type Dialect struct {
 	// and reports whether it is well formed.
 	skipLiteral func(r *reader) bool
 
+	// listWord lists the symbol that a word announces, if any. The word ends at h.at.
+	listWord func(h *Hider, start int, says meaning)
+
 	linesEndStatements bool
 	commentsNest       bool
 	// hasBareFunctions says that no keyword announces a function, only its parameters.
@@ -21,7 +24,7 @@ type Dialect struct {
 }
 
 // meaning is a set of flags: what a keyword implies about the code after it.
-type meaning uint8
+type meaning uint16
 
 const (
 	defines     meaning = 1 << iota // a symbol, so the brackets around it must stay
@@ -31,6 +34,7 @@ const (
 	callable                        // the next braces are a function's body
 	macro                           // the next brackets hold mere tokens
 	continues                       // the statement above
+	hasFields                       // the next braces hold fields
 	reserved                        // parentheses after it are no arguments
 )
 
@@ -46,9 +50,10 @@ func meanings(lists map[meaning]string) map[string]meaning {
 
 // The languages that a [Hider] reads.
 var (
-	Go = &Dialect{skipLiteral: (*reader).skipGoLiteral, linesEndStatements: true, words: meanings(map[meaning]string{
+	Go = &Dialect{skipLiteral: (*reader).skipGoLiteral, listWord: (*Hider).listGo, linesEndStatements: true, words: meanings(map[meaning]string{
 		defines:    "type",
 		hasMembers: "interface",
+		hasFields:  "struct",
 		callable:   "func",
 		reserved:   "import const var if for switch case range return go defer chan",
 	})}
@@ -59,9 +64,10 @@ var (
 		continues:   "else catch finally",
 		reserved:    "if for while switch case try synchronized return throw assert yield",
 	})}
-	Rust = &Dialect{skipLiteral: (*reader).skipRustLiteral, commentsNest: true, words: meanings(map[meaning]string{
+	Rust = &Dialect{skipLiteral: (*reader).skipRustLiteral, listWord: (*Hider).listRust, commentsNest: true, words: meanings(map[meaning]string{
 		defines:    "fn struct union enum trait impl type const static mod use macro_rules",
 		hasMembers: "enum",
+		hasFields:  "struct union",
 		callable:   "fn",
 		macro:      "macro_rules",
 		continues:  "else",

@@ -18,6 +18,7 @@ const (
 type Hider struct {
 	reader
 	*Dialect
+	out     *outline.Outline
 	levels  []level // the file, then each open bracket
 	regions []region
 	seams   []seam
@@ -40,7 +41,11 @@ type level struct {
 	isBody       bool
 	mayHide      bool
 	inVariants   bool
-	inMacro      bool // where a grammar sees no statements
+	hasFields    bool
+	inBody       bool // of a function, at any depth
+	isEnum       bool
+	listed       outline.Handle // the definition that the statement is
+	inMacro      bool           // where a grammar sees no statements
 	head         head
 	row, rowLine int // the region after the first comma of a line, and that line
 }
@@ -69,9 +74,11 @@ type seam struct{ at, depth int }
 // be cut: the insides of comments, of small functions, and of the brackets in
 // small statements. It returns none if src has an unclosed or stray bracket,
 // string or comment. The result is valid until the next call.
-func (h *Hider) Holes(dialect *Dialect, src []byte) []syntax.Hole {
+//
+// The fields and inner functions that it passes are listed in o, which has the lines of src.
+func (h *Hider) Holes(dialect *Dialect, src []byte, o *outline.Outline) []syntax.Hole {
 	*h = Hider{
-		reader: reader{src: src}, Dialect: dialect, last: ';', lastLine: -1,
+		reader: reader{src: src}, Dialect: dialect, out: o, last: ';', lastLine: -1,
 		levels: append(h.levels[:0], level{head: head{start: -1}}), regions: h.regions[:0], seams: h.seams[:0], holes: h.holes[:0],
 	}
 	if len(src) <= syntax.MaxSize && h.scan() {
@@ -82,7 +89,7 @@ func (h *Hider) Holes(dialect *Dialect, src []byte) []syntax.Hole {
 			}
 		}
 	}
-	h.src = nil
+	h.src, h.out = nil, nil
 	return h.holes
 }
 
@@ -177,7 +184,7 @@ func (h *Hider) startLine(start int) {
 		return
 	}
 	if h.linesEndStatements && h.last != ',' {
-		h.top().head = head{start: -1}
+		h.top().head, h.top().listed = head{start: -1}, 0
 	}
 	if !h.afterComment {
 		h.seams = append(h.seams, seam{bytes.LastIndexByte(h.src[:start], '\n') + 1, len(h.levels)})
@@ -203,6 +210,9 @@ func (h *Hider) token(c byte) bool {
 	}
 	switch {
 	case isWordByte[c]:
+		if h.listWord != nil && (says != 0 || top.hasFields || top.isEnum || h.last == '=') {
+			h.listWord(h, start, says)
+		}
 		top.head.says |= says
 		top.hasSymbols = top.hasSymbols || says&defines != 0
 	case isQuote(c):
@@ -214,9 +224,15 @@ func (h *Hider) token(c byte) bool {
 	case c == ',' && h.linesEndStatements:
 		h.comma(top)
 	case c == ';':
-		top.head, top.inVariants = head{start: -1}, false
+		h.out.EndListed(top.listed, h.line)
+		top.head, top.inVariants, top.listed = head{start: -1}, false, 0
 		h.at++
 	default:
+		if c == '|' && h.last == '=' && h.commentsNest {
+			h.listClosure(start)
+		} else if h.hasBareFunctions && (c == '=' || c == '-') && h.peek(1) == '>' {
+			h.listBare(true)
+		}
 		top.head.assigns = top.head.assigns || c == '='
 		h.at++
 	}
@@ -241,6 +257,7 @@ func (h *Hider) open(c byte) bool {
 	outer := h.top()
 	inner := level{region: len(h.regions), line: h.line, head: head{start: -1}}
 	inner.inMacro = outer.inMacro || outer.head.says&macro != 0 || h.last == '!' && isWordByte[h.src[max(0, h.at-2)]]
+	inner.inBody = outer.inBody
 	switch says := outer.head.says; c {
 	case '[':
 		inner.closer = ']'
@@ -260,6 +277,7 @@ func (h *Hider) open(c byte) bool {
 		default:
 			inner.isBody = says&callable != 0
 		}
+		h.openBraces(outer, &inner)
 		inner.isBody = inner.isBody && inner.mayHide && !outer.head.assigns && !inner.inMacro
 		outer.head.says &^= hasMembers
 	}
@@ -277,6 +295,7 @@ func (h *Hider) close(c byte) bool {
 	h.levels = h.levels[:len(h.levels)-1]
 	outer, r := h.top(), &h.regions[inner.region]
 	r.End = h.at
+	h.out.EndListed(outer.listed, h.line)
 	h.at++
 	inner.hasSymbols = inner.hasSymbols || inner.hasMembers && r.End > r.Start
 	switch {
@@ -293,7 +312,7 @@ func (h *Hider) close(c byte) bool {
 	}
 	outer.hasSymbols = outer.hasSymbols || inner.hasSymbols
 	if c == '}' && !h.linesEndStatements {
-		outer.head = head{start: -1}
+		outer.head, outer.listed = head{start: -1}, 0
 	}
 	return true
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/codeindex-go/indexer/chunker/internal/outline"
+
 	"github.com/codeindex-go/indexer/chunker/internal/skeleton"
 )
 
@@ -33,7 +35,7 @@ func TestHoles(t *testing.T) {
 	var hider skeleton.Hider
 	for _, e := range examples {
 		src, got, from := unmark.Replace(e.marked), "", 0
-		for _, hole := range hider.Holes(e.dialect, []byte(src)) {
+		for _, hole := range hider.Holes(e.dialect, []byte(src), new(outline.Outline)) {
 			got, from = got+src[from:hole.Start]+"«"+src[hole.Start:hole.End]+"»", hole.End
 		}
 		if got += src[from:]; got != e.marked {
@@ -50,7 +52,7 @@ func FuzzHoles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src []byte) {
 		for _, dialect := range dialects {
 			end := 0
-			for _, hole := range hider.Holes(dialect, src[:len(src):len(src)]) {
+			for _, hole := range hider.Holes(dialect, src[:len(src):len(src)], new(outline.Outline)) {
 				if hole.Start <= end || hole.End <= hole.Start || hole.End > len(src) {
 					t.Fatalf("%+v is empty, outside the text, or touches what ends at %d", hole, end)
 				}

@@ -39,6 +39,9 @@ type Digester struct {
 	awaitsBody bool // a constructor's head is written, and its initializers go on
 	text       []byte
 	textLine   int
+
+	fields fields
+	inner  []inner
 }
 
 type nesting struct{ braces, parens int }
@@ -48,6 +51,7 @@ type body struct {
 	isList        bool // commas part its items
 	isShown       bool
 	isEnum        bool // the grammar sees the names of its items
+	hasFields     bool
 	isInitializer bool // of a member, ahead of a constructor's body
 	def           int  // 1 + the index of the definition that ends with it, or 0
 }
@@ -139,6 +143,9 @@ func (d *Digester) token(c byte) {
 	if d.muted > 0 {
 		return
 	}
+	if d.body.hasFields {
+		d.field(t)
+	}
 	switch {
 	case d.nesting == (nesting{}):
 		d.visible(t)
@@ -187,6 +194,13 @@ func (d *Digester) enumerator(t token) {
 // hidden follows the brackets of what the grammar will not see.
 func (d *Digester) hidden(t token) {
 	atMargin := d.trustMargin && t.kind == '}' && t.start > 0 && d.src[t.start-1] == '\n'
+	if d.isCPP && d.braces > 0 && !d.body.isList {
+		if t.kind == '[' && d.last == '=' || t.kind == '{' && isWordByte[d.last] {
+			d.listInner(t)
+		} else if t.kind == ';' {
+			d.endInner()
+		}
+	}
 	switch {
 	case atMargin && d.braces > 0:
 		d.nesting = nesting{}

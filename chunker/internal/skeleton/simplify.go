@@ -202,7 +202,7 @@ func (d *Digester) typeHead(s []token, keyword int) ([]token, shape) {
 	name := -1
 	for i := keyword + 1; i < len(s); i++ {
 		isCall := i+1 < len(s) && s[i+1].kind == '('
-		if s[i].kind == word && d.classOf(s[i]) == 0 && !isCall && (name < 0 || isMacroLike(d.textOf(s[name])) || s[i-1].kind == scopeOperator) {
+		if s[i].kind == word && d.classOf(s[i]) == 0 && !isCall && (name < 0 || isMacroLike(d.textOf(s[name])) || s[i-1].kind == scopeOperator || d.isExportMacro(s[name], s[i])) {
 			name = i
 		}
 	}
@@ -216,6 +216,16 @@ func (d *Digester) typeHead(s []token, keyword int) ([]token, shape) {
 		head = append(head, s[qualifiedStart(s, name):name+1]...)
 	}
 	return head, shape
+}
+
+// isExportMacro tells "class dll_api Name {" from "class Name sealed {" and from a variable, "struct Name value{".
+func (d *Digester) isExportMacro(first, second token) bool {
+	name := d.textOf(second)
+	if !d.isCPP || isMacroLike(name) {
+		return false
+	}
+	macro := bytes.ToLower(d.textOf(first))
+	return name[0] <= 'Z' || slices.ContainsFunc([]string{"api", "export", "dll", "decl"}, func(part string) bool { return bytes.Contains(macro, []byte(part)) })
 }
 
 // followsBody reports whether the statement is the end of one, as in "struct { ... } name".

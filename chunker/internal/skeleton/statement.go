@@ -40,6 +40,7 @@ func (d *Digester) visible(t token) {
 			d.write(t.line, "}")
 		}
 	case ':':
+		d.dropMacrosBeforeLabel()
 		if n := len(d.statement); d.isCPP && n > 0 && n <= 2 && d.statement[n-1].kind == word && isAccess(d.textOf(d.statement[0])) {
 			if d.peek(0) == '\n' && d.statement[0].line == t.line {
 				d.out.Roles[t.line] = outline.Opener
@@ -58,6 +59,18 @@ func (d *Digester) visible(t token) {
 	}
 }
 
+// dropMacrosBeforeLabel forgets lines such as Q_OBJECT that stand before "public slots".
+func (d *Digester) dropMacrosBeforeLabel() {
+	s := d.statement
+	if !d.isCPP || len(s) < 2 || !isUpper(d.textOf(s[0])) {
+		return
+	}
+	label := slices.IndexFunc(s, func(t token) bool { return t.line == s[len(s)-1].line })
+	if text := d.textOf(s[label]); label > 0 && len(s)-label <= 2 && isAccess(text) && (!isUpper(text) || bytes.HasPrefix(text, []byte("Q_"))) {
+		d.statement = slices.Delete(s, 0, label)
+	}
+}
+
 func (d *Digester) endStatement(semicolon token) {
 	switch {
 	case len(d.statement) == 0:
@@ -65,6 +78,7 @@ func (d *Digester) endStatement(semicolon token) {
 	case d.isUsing():
 		d.out.Mark(d.statement[0].line, semicolon.line, outline.Import)
 	case !d.macroStatement(semicolon.line):
+		d.listLaterNames()
 		d.writeHead(d.simplify())
 		d.write(semicolon.line, ";")
 	}
@@ -99,7 +113,8 @@ func (d *Digester) openBrace(brace token) {
 			d.scopes++
 			return
 		}
-		d.body = body{isList: shape != function, isShown: shape != assignment, isEnum: d.isEnum}
+		d.body = body{isList: shape != function, isShown: shape != assignment, isEnum: d.isEnum, hasFields: shape == record}
+		d.fields = fields{}
 		if shape == function && d.isCPP && d.last != ')' && d.inInitializers() {
 			d.body.isShown, d.body.isInitializer = false, true
 		}
@@ -136,10 +151,10 @@ func (d *Digester) opensNamespace(brace token) bool {
 	}
 	d.write(s[i].line, "namespace ")
 	for j := i + 1; j < len(s) && s[j].kind == word; j += 2 {
-		if j+1 == len(s) || s[j+1].kind != scopeOperator {
-			d.text = append(d.text, d.textOf(s[j])...)
+		if d.text = append(d.text, d.textOf(s[j])...); j+2 >= len(s) || s[j+1].kind != scopeOperator {
 			break
 		}
+		d.text = append(d.text, "::"...)
 	}
 	d.write(brace.line, "{")
 	if d.peek(0) == '\n' {

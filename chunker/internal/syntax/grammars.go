@@ -3,6 +3,8 @@
 package syntax
 
 import (
+	"unsafe"
+
 	sitter "github.com/smacker/go-tree-sitter"
 	"github.com/smacker/go-tree-sitter/bash"
 	"github.com/smacker/go-tree-sitter/c"
@@ -21,7 +23,6 @@ import (
 	"github.com/smacker/go-tree-sitter/kotlin"
 	"github.com/smacker/go-tree-sitter/lua"
 	"github.com/smacker/go-tree-sitter/ocaml"
-	"github.com/smacker/go-tree-sitter/php"
 	"github.com/smacker/go-tree-sitter/protobuf"
 	"github.com/smacker/go-tree-sitter/python"
 	"github.com/smacker/go-tree-sitter/ruby"
@@ -32,7 +33,16 @@ import (
 	"github.com/smacker/go-tree-sitter/swift"
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
+	php "github.com/tree-sitter/tree-sitter-php/bindings/go"
 )
+
+func languageNamed(name string) unsafe.Pointer {
+	if name == "php" { // the one that comes with the others is older than PHP 8.4
+		return php.LanguagePHP()
+	}
+	// A sitter.Language is one pointer, which it has no method to return.
+	return *(*unsafe.Pointer)(unsafe.Pointer(grammars[name]()))
+}
 
 var grammars = map[string]func() *sitter.Language{
 	"bash":       bash.GetLanguage,
@@ -52,7 +62,6 @@ var grammars = map[string]func() *sitter.Language{
 	"kotlin":     kotlin.GetLanguage,
 	"lua":        lua.GetLanguage,
 	"ocaml":      ocaml.GetLanguage,
-	"php":        php.GetLanguage,
 	"protobuf":   protobuf.GetLanguage,
 	"python":     python.GetLanguage,
 	"ruby":       ruby.GetLanguage,

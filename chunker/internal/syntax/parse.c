@@ -116,21 +116,26 @@ static uint32_t append(chunker_parser *p, TSNode node, uint16_t field) {
   return p->node_count++;
 }
 
-// Appends the named descendants of the cursor's node, leaving out the insides of
-// small functions' bodies.
-static void flatten(chunker_parser *p, TSTreeCursor *cursor, uint32_t index, int depth) {
+static bool has_hint(const chunker_parser *p, chunker_node n) {
+  return n.last_line + 1 < p->hint_count && p->hints[n.last_line + 1] > p->hints[n.first_line];
+}
+
+// Appends the named descendants of the cursor's node. In the body of a small
+// function, it leaves out the insides of nodes that have no line with a hint.
+static void flatten(chunker_parser *p, TSTreeCursor *cursor, uint32_t index, int depth, bool in_small_body) {
   chunker_node parent = p->nodes[index];
   bool is_small_function = parent.symbol < p->symbol_count && p->is_function[parent.symbol] &&
                            parent.end - parent.start <= p->small_function;
   if (depth > MAX_WHOLE_DEPTH) chunker_give_up(p, CHUNKER_TOO_DEEP);
-  if ((depth < MAX_DEPTH || p->whole) && ts_tree_cursor_goto_first_child(cursor)) {
+  if ((depth < MAX_DEPTH || p->whole) && (!in_small_body || has_hint(p, parent)) && ts_tree_cursor_goto_first_child(cursor)) {
     do {
       TSNode node = ts_tree_cursor_current_node(cursor);
       if (!ts_node_is_named(node)) continue;
       uint16_t field = ts_tree_cursor_current_field_id(cursor);
       uint32_t child = append(p, node, field);
       bool is_body = (field && field == p->body_field) || p->nodes[child].end == parent.end;
-      flatten(p, cursor, child, is_small_function && is_body ? MAX_DEPTH : depth + 1);
+      if (is_small_function && is_body) p->nodes[child].field |= CHUNKER_SMALL_BODY;
+      flatten(p, cursor, child, depth + 1, in_small_body || (is_small_function && is_body));
     } while (ts_tree_cursor_goto_next_sibling(cursor));
     ts_tree_cursor_goto_parent(cursor);
   }
@@ -146,7 +151,7 @@ static void run(chunker_parser *p, const TSLanguage *language, uint64_t timeout_
     TSNode root = ts_tree_root_node(tree);
     p->has_error = ts_node_has_error(root);
     TSTreeCursor cursor = ts_tree_cursor_new(root);
-    flatten(p, &cursor, append(p, root, 0), 0);
+    flatten(p, &cursor, append(p, root, 0), 0, false);
     ts_tree_cursor_delete(&cursor);
   } else {
     p->status = CHUNKER_TIMED_OUT;
@@ -159,7 +164,7 @@ static void run(chunker_parser *p, const TSLanguage *language, uint64_t timeout_
 }
 
 int chunker_parse(chunker_parser *p, const TSLanguage *language, const char *text, uint32_t size,
-                  const chunker_shift *shifts, uint32_t shift_count,
+                  const chunker_shift *shifts, uint32_t shift_count, const uint32_t *hints, uint32_t hint_count,
                   const uint8_t *is_function, uint16_t body_field, uint32_t small_function, bool whole,
                   uint64_t timeout_micros) {
   if (p->node_capacity > KEPT_NODES) {
@@ -174,6 +179,8 @@ int chunker_parse(chunker_parser *p, const TSLanguage *language, const char *tex
   p->size = size;
   p->shifts = shifts;
   p->shift_count = shift_count;
+  p->hints = hints;
+  p->hint_count = hint_count;
   p->is_function = is_function;
   p->symbol_count = ts_language_symbol_count(language);
   p->body_field = body_field;
@@ -189,6 +196,7 @@ int chunker_parse(chunker_parser *p, const TSLanguage *language, const char *tex
   p->scanner = NULL;
   p->text = NULL; // Go's memory must not be kept
   p->shifts = NULL;
+  p->hints = NULL;
   p->is_function = NULL;
   return p->status;
 }

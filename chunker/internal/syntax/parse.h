@@ -12,6 +12,9 @@ typedef struct {
   uint16_t symbol, field;
 } chunker_node;
 
+// Set in the field of a small function's body.
+enum { CHUNKER_SMALL_BODY = 1 << 15 };
+
 // Text that was taken out at an offset, and the sums of all taken out up to there.
 // Go's shift type mirrors it.
 typedef struct {
@@ -57,6 +60,8 @@ typedef struct {
   void *scanner_state;
   void (*advance)(TSLexer *, bool);
 
+  const uint32_t *hints;      // for each line, how many above it may define something; or NULL
+  uint32_t hint_count;
   const uint8_t *is_function; // by symbol
   uint32_t symbol_count, small_function;
   uint16_t body_field;
@@ -84,7 +89,7 @@ void chunker_reset_lua(const TSLanguage *);
 chunker_parser *chunker_parser_new(void);
 void chunker_parser_delete(chunker_parser *);
 int chunker_parse(chunker_parser *, const TSLanguage *, const char *text, uint32_t size,
-                  const chunker_shift *shifts, uint32_t shift_count,
+                  const chunker_shift *shifts, uint32_t shift_count, const uint32_t *hints, uint32_t hint_count,
                   const uint8_t *is_function, uint16_t body_field, uint32_t small_function, bool whole,
                   uint64_t timeout_micros);
 

@@ -34,6 +34,8 @@ type Parser struct {
 	cleanup  runtime.Cleanup
 	tree     tree
 	abridged abridged
+	hints    []uint32
+	hasError bool
 }
 
 // Close frees the parser's memory.
@@ -46,8 +48,7 @@ func (p *Parser) Close() {
 }
 
 func (g *Grammar) load() {
-	// A sitter.Language is one pointer, which it has no method to return.
-	g.language = *(*unsafe.Pointer)(unsafe.Pointer(grammars[g.name]()))
+	g.language = languageNamed(g.name)
 	language := (*C.TSLanguage)(g.language)
 	for i := range C.ts_language_symbol_count(language) {
 		g.Types = append(g.Types, C.GoString(C.ts_language_symbol_name(language, C.uint16_t(i))))
@@ -73,12 +74,13 @@ func (p *Parser) parse(g *Grammar, text []byte, shifts []shift) ([]record, error
 	status := C.chunker_parse(p.c, language,
 		(*C.char)(unsafe.Pointer(unsafe.SliceData(text))), C.uint32_t(len(text)),
 		(*C.chunker_shift)(unsafe.Pointer(unsafe.SliceData(shifts))), C.uint32_t(len(shifts)),
+		(*C.uint32_t)(unsafe.SliceData(p.hints)), C.uint32_t(len(p.hints)),
 		(*C.uint8_t)(unsafe.SliceData(g.isFunction)), C.uint16_t(g.bodyField), SmallFunction, C.bool(g.isWhole),
 		C.uint64_t(Timeout.Microseconds()*int64(1+len(text)>>22)))
 	if status != C.CHUNKER_OK {
 		return nil, refusals[status]
 	}
-	if len(shifts) > 0 && p.c.has_error {
+	if p.hasError = bool(p.c.has_error); p.hasError && len(shifts) > 0 {
 		return nil, errAbridged
 	}
 	return unsafe.Slice((*record)(unsafe.Pointer(p.c.nodes)), p.c.node_count), nil

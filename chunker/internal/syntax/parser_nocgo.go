@@ -8,6 +8,8 @@ import "errors"
 type Parser struct {
 	tree     tree
 	abridged abridged
+	hints    []uint32
+	hasError bool
 }
 
 // Close does nothing.

@@ -40,14 +40,16 @@ type Grammar struct {
 	language   unsafe.Pointer
 	fields     []string
 	isFunction []uint8
+	isHint     func(line []byte) bool
 	bodyField  int
 	isWhole    bool
 }
 
 // Load returns the named grammar. Its trees leave out what is inside the body
-// of a small node whose type isFunction.
-func Load(name string, isFunction func(nodeType string) bool) *Grammar {
-	g := &Grammar{name: name}
+// of a small node whose type isFunction, but for the nodes on lines that isHint
+// accepts. That may be nil, and sees lines without their indentation.
+func Load(name string, isFunction func(nodeType string) bool, isHint func(line []byte) bool) *Grammar {
+	g := &Grammar{name: name, isHint: isHint}
 	g.load()
 	g.bodyField = max(0, slices.Index(g.fields, "body"))
 	g.isFunction = make([]uint8, len(g.Types))
@@ -61,7 +63,7 @@ func Load(name string, isFunction func(nodeType string) bool) *Grammar {
 
 // LoadWhole returns the named grammar. Its trees have every named node, and one that is too deep is refused.
 func LoadWhole(name string) *Grammar {
-	g := Load(name, func(string) bool { return false })
+	g := Load(name, func(string) bool { return false }, nil)
 	g.isWhole = true
 	return g
 }
@@ -75,6 +77,7 @@ func (p *Parser) Parse(g *Grammar, text []byte, holes []Hole) (Node, error) {
 	if err := admit(text); err != nil {
 		return Node{}, err
 	}
+	p.countHints(g, text)
 	rest, shifts := p.abridged.without(text, holes)
 	records, err := p.parse(g, rest, shifts)
 	if err != nil && len(holes) > 0 && !errors.Is(err, ErrTimedOut) {
@@ -85,6 +88,22 @@ func (p *Parser) Parse(g *Grammar, text []byte, holes []Hole) (Node, error) {
 	}
 	p.tree = tree{g, text, records}
 	return Node{&p.tree, 0}, nil
+}
+
+// HasError reports whether the last tree has a syntax error.
+func (p *Parser) HasError() bool { return p.hasError }
+
+func (p *Parser) countHints(g *Grammar, text []byte) {
+	if p.hints = append(p.hints[:0], 0); g.isHint == nil {
+		return
+	}
+	count := uint32(0)
+	for line := range bytes.Lines(text) {
+		if g.isHint(bytes.TrimSpace(line)) {
+			count++
+		}
+		p.hints = append(p.hints, count)
+	}
 }
 
 var nestingStep = [256]int8{'(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1}
@@ -144,7 +163,13 @@ func (n Node) Type() string {
 }
 
 // FieldName returns the field of its parent that n is in, or "".
-func (n Node) FieldName() string { return n.tree.grammar.fields[n.record().field] }
+func (n Node) FieldName() string { return n.tree.grammar.fields[n.record().field&^smallBody] }
+
+// smallBody mirrors CHUNKER_SMALL_BODY.
+const smallBody = 1 << 15
+
+// IsSmallBody reports whether n is the body of a small function, of which the tree has only parts.
+func (n Node) IsSmallBody() bool { return n.record().field&smallBody != 0 }
 
 // Text returns the source of n.
 func (n Node) Text() []byte {

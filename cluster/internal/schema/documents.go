@@ -18,6 +18,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/bm25"
 	"github.com/codeindex-go/indexer/internal/search/filekind"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
 	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/merkle"
 )
@@ -144,7 +145,7 @@ func (w *Writer) Put(name string, hash merkle.Hash, file export.File, old *Old) 
 		return err
 	}
 	fields := object{
-		"hash": hash[:], "record": blob, "role": filekind.Of(name), "cost": bm25.PathCost(name), "bytes": len(file.Text), "symbols": len(file.Symbols),
+		"hash": hash[:], "record": blob, "role": filekind.Of(name), "cost": bm25.PathCost(name), "bytes": len(file.Text), "symbols": len(symbols.Outlined(file.Symbols)),
 		"rows": seg.Rows(), "documents": len(present), "unembedded": unembedded, "length": seg.EntryLengths()[0],
 	}
 	if unembedded < seg.Rows() {

@@ -11,6 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/format/postings"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/symbols"
 	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/rerank"
@@ -60,10 +61,11 @@ func (f file) Holding() (holding, defining []int) {
 	for _, p := range f.postings(spelling, postings.MaxCount) {
 		holding = append(holding, p.Document())
 	}
-	for _, p := range f.postings(terms.Whole(f.name), postings.Names) {
+	for _, p := range slices.Concat(f.postings(terms.Whole(f.name), postings.Names), f.postings(segment.DetailTerm(f.name), postings.Names)) {
 		defining = append(defining, p.Document())
 	}
-	return holding, defining
+	slices.Sort(defining)
+	return holding, slices.Compact(defining)
 }
 
 // files runs a search that selects the field record. It also returns the whole reply.

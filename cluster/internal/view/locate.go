@@ -10,6 +10,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -41,7 +42,7 @@ func (v *View) Locate(ctx context.Context, path string) (retrieve.Listing, error
 		v.note("the map is of the %d files nearest the top, of %d; name a subdirectory for the others", len(files), total)
 		listing.Unseen = int(found.Aggregations["symbols"].Value)
 		for _, f := range files {
-			listing.Unseen -= len(f.Symbols())
+			listing.Unseen -= len(symbols.Outlined(f.Symbols()))
 		}
 	}
 	return listing, err

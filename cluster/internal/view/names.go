@@ -8,6 +8,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/symbols"
 	"github.com/codeindex-go/indexer/internal/search/terms"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -29,7 +30,9 @@ func (v *View) Holders(ctx context.Context, q retrieve.Query, name string, defin
 	match := inText(spelling)
 	var likely sum // files that come first, should there be too many
 	if defined {
-		match = rest.Terms("marks", []string{schema.DefinesMajor.Of(terms.Whole(name)), schema.DefinesMinor.Of(terms.Whole(name))})
+		match = rest.Terms("marks", []string{
+			schema.DefinesMajor.Of(terms.Whole(name)), schema.DefinesMinor.Of(terms.Whole(name)), schema.DefinesMinor.Of(segment.DetailTerm(name)),
+		})
 		component := rest.All(rest.Term("marks", schema.IsFileName.Of(terms.Whole(name))), rest.Terms("language", symbols.ComponentLanguages()))
 		match = rest.Any([]any{match, component})
 		if qualifier := symbols.ParseName(q.Text).Qualifier(); qualifier != "" {

@@ -100,6 +100,12 @@ func declaredIn(symbol Symbol, src []byte, fragments []Fragment) int {
 }
 
 func (a *Analyzer) flagDefinition(symbol Symbol) {
+	if symbol.IsDetail() {
+		if symbol.Kind != "package" {
+			a.counter.Flag(postings.Names, DetailTerm(BareName(symbol.Name)))
+		}
+		return
+	}
 	flags := postings.Names
 	if symbol.IsMajor() {
 		flags |= postings.Major

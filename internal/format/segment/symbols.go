@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/search/terms"
 )
 
 // Symbol is something that a file defines or declares.
@@ -22,8 +23,15 @@ func (s Symbol) IsMajor() bool {
 	case "declaration", "macro", "variable", "constant", "key", "section", "namespace", "extension", "test":
 		return false
 	}
-	return true
+	return !s.IsDetail()
 }
+
+// IsDetail reports whether the symbol is a field, lies inside a function, or names the file's
+// package. A search gives such a symbol no weight, and an outline leaves it out.
+func (s Symbol) IsDetail() bool { return s.Kind == "field" || s.Kind == "local" || s.Kind == "package" }
+
+// DetailTerm returns the term under which the postings have the details of a name. No query has that term.
+func DetailTerm(bare string) terms.Term { return terms.Whole(bare) ^ 0x5bd1e995 }
 
 // Qualified returns the name behind its parent's.
 func (s Symbol) Qualified() string {

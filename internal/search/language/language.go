@@ -4,6 +4,7 @@ package language
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -44,21 +45,28 @@ func Lookup(name string) (string, bool) {
 }
 
 // Detect returns a file's language, or "text". It goes by the file's name, its
-// extension, then its #! line; the content also tells C++ headers from C ones.
+// extension, then its #! or <?php line; the content also tells C++ headers from
+// C ones, and MATLAB from Objective-C.
 // src may be nil.
 func Detect(path string, src []byte) string {
 	l := byPath(path)
 	switch {
+	case l == nil && bytes.HasPrefix(src, []byte("<?php")):
+		return "php"
 	case l == nil:
 		l = byAlias[interpreter(src)]
 	case l.name == "c" && strings.EqualFold(path[max(len(path)-2, 0):], ".h") && looksLikeCPP(src):
 		return "cpp"
+	case l.name == "objc" && matlabStart.Match(src[:min(len(src), 256)]):
+		return "matlab"
 	}
 	if l == nil {
 		return "text"
 	}
 	return l.name
 }
+
+var matlabStart = regexp.MustCompile(`^\s*(?:%|function\s|classdef\s)`)
 
 // IsCode reports whether a file's name gives a programming language, as opposed to data, markup or prose.
 func IsCode(path string) bool {

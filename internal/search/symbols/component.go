@@ -9,7 +9,7 @@ import (
 )
 
 // componentLanguages are named as their files' extensions are.
-var componentLanguages = []string{"svelte", "vue"}
+var componentLanguages = []string{"astro", "razor", "svelte", "vue"}
 
 // ComponentLanguages returns the languages in which each file is a component.
 func ComponentLanguages() []string { return componentLanguages }

@@ -16,9 +16,12 @@ type Name struct {
 	qualifiers []string // outermost first
 }
 
-// ParseName splits a name at its separators.
-func ParseName(text string) Name {
-	text = strings.TrimSuffix(strings.ReplaceAll(strings.TrimSpace(text), "->", "."), "()")
+// ParseName splits a name at its separators, and drops its parameters, labels, type arguments or arity.
+func ParseName(text string) Name { return LiteralName(plainName(strings.TrimSpace(text))) }
+
+// LiteralName splits a name at its separators, and drops nothing.
+func LiteralName(text string) Name {
+	text = strings.TrimSpace(text)
 	name := Name{Bare: segment.BareName(text)}
 	name.qualifiers = parts(strings.TrimSuffix(text, name.Bare))
 	// These say where a path starts, and name no module.
@@ -51,15 +54,16 @@ const (
 
 // Fit judges a symbol whose bare name is this one's, but for case and underscores.
 // A type qualifies its members. A package or module qualifies, by its path, only what lies at its top level.
-func (n Name) Fit(symbol segment.Symbol, repo, file string) Fit {
-	fit := n.scopeFit(symbol, repo, file)
+// So does a namespace, which is among the symbols that come before this one in its file.
+func (n Name) Fit(symbol segment.Symbol, before []segment.Symbol, repo, file string) Fit {
+	fit := n.scopeFit(symbol, before, repo, file)
 	if segment.BareName(symbol.Name) == n.Bare {
 		fit++
 	}
 	return fit
 }
 
-func (n Name) scopeFit(symbol segment.Symbol, repo, file string) Fit {
+func (n Name) scopeFit(symbol segment.Symbol, before []segment.Symbol, repo, file string) Fit {
 	if len(n.qualifiers) == 0 {
 		return wholeScope
 	}
@@ -73,10 +77,13 @@ func (n Name) scopeFit(symbol segment.Symbol, repo, file string) Fit {
 		rest, outer = rest[:len(rest)-1], outer[:len(outer)-1]
 	}
 	inType := len(rest) < len(n.qualifiers)
+	namespaces := namespacesOf(symbol, before)
 	switch want := terms.Whole(last(n.qualifiers)); {
 	case len(rest) == 0:
 		return wholeScope
 	case len(outer) == 0 && isSubsequence(rest, modules) && (inType || last(rest) == stem || last(rest) == last(parts(directory))):
+		return wholeScope
+	case len(outer) == 0 && last(rest) == last(namespaces) && isSubsequence(rest, append(modules, namespaces...)):
 		return wholeScope
 	case inType:
 		return ownType
@@ -88,6 +95,19 @@ func (n Name) scopeFit(symbol segment.Symbol, repo, file string) Fit {
 		return looseScope
 	}
 	return fileOfOtherType
+}
+
+// namespacesOf returns the parts of the package and the namespaces that a symbol is in, outermost first.
+func namespacesOf(symbol segment.Symbol, before []segment.Symbol) []string {
+	var pkg, nested []string
+	for _, s := range before {
+		if s.Kind == "package" {
+			pkg = parts(s.Name)
+		} else if s.Kind == "namespace" && s.EndLine >= symbol.EndLine {
+			nested = append(nested, parts(s.Name)...)
+		}
+	}
+	return append(pkg, nested...)
 }
 
 func last(list []string) string {

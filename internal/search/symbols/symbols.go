@@ -4,6 +4,7 @@ package symbols
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -22,12 +23,21 @@ func Spelling(bare string) (term terms.Term, ok bool) {
 	return spelled[len(spelled)-1], true
 }
 
+// Outlined returns the symbols that an outline may show.
+func Outlined(all []segment.Symbol) []segment.Symbol {
+	return slices.DeleteFunc(slices.Clone(all), segment.Symbol.IsDetail)
+}
+
 // Standing scores a definition against others of the same name: the higher comes first.
 func Standing(symbol segment.Symbol, r filekind.Kind) float64 {
 	score := 1.0
 	switch {
 	case symbol.Kind == "declaration" || symbol.Kind == "extension" || symbol.Kind == "namespace" || symbol.Kind == "key" || symbol.Kind == "section":
 		score = 0.4
+	case symbol.Kind == "local":
+		score = 0.55
+	case symbol.Kind == "field":
+		score = 0.6
 	case !symbol.IsMajor():
 		score = 0.7
 	case symbol.Parent != "":

@@ -100,6 +100,9 @@ func Holders(snapshots []snapshot.View, f *filter.Filter, name string, defined b
 		for i, scope := range snap.Scopes(f) {
 			part := &snap.Parts[i]
 			defining := rowsByEntry(part.Segment, scope, terms.Whole(name), postings.Names)
+			for entry, rows := range rowsByEntry(part.Segment, scope, segment.DetailTerm(name), postings.Names) {
+				defining[entry] = slices.Compact(slices.Sorted(slices.Values(append(rows, defining[entry]...))))
+			}
 			holding := defining
 			if !defined {
 				holding = rowsByEntry(part.Segment, scope, spelling, postings.MaxCount)

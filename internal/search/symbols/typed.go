@@ -1,0 +1,36 @@
+package symbols
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	operatorName = regexp.MustCompile(`\boperator\s*(?:\(\)|[^\w\s(]+)`)
+	objcMessage  = regexp.MustCompile(`^[-+]?\[(\w+)(?:\(\w*\))?\s+(\w+)[\w:]*\]$`)
+	objcSelector = regexp.MustCompile(`(^|[.#])[-+]?(\w+)(?::\w+)*:$`)
+	receiver     = regexp.MustCompile(`(?:^func\s*)?\((?:\w+\s+)?\*?(\w+)\)(?:\.|\s+)(\w)`)
+	typeArgs     = regexp.MustCompile(`(\w)(?:::)?(?:<[^<>()]*\w[^<>()]*>|\[[^\[\]]*\w[^\[\]]*\])`)
+	parameters   = regexp.MustCompile(`^(?:[^(]*[\s*&])?([^\s(]+)\s?\(.*\).*$`)
+	arity        = regexp.MustCompile("[/`]\\d+$")
+	slashed      = regexp.MustCompile(`([\w-])/([\pL_*])`)
+)
+
+// plainName reduces a name as documentation and stack traces write it to its
+// qualifiers and itself: List<T>.add(int, T), move(to:from:), map/2, -[Kite fly:at:].
+func plainName(text string) string {
+	if at := operatorName.FindStringIndex(text); at != nil {
+		return text[:at[0]] + strings.ReplaceAll(text[at[0]:at[1]], " ", "")
+	}
+	text = objcMessage.ReplaceAllString(text, "$1.$2")
+	text = objcSelector.ReplaceAllString(text, "$1$2")
+	for before := ""; before != text; {
+		before, text = text, typeArgs.ReplaceAllString(text, "$1")
+	}
+	text = receiver.ReplaceAllString(text, "$1.$2")
+	text = arity.ReplaceAllString(parameters.ReplaceAllString(text, "$1"), "")
+	text = slashed.ReplaceAllString(text, "$1.$2")
+	return strings.TrimPrefix(arrow.ReplaceAllString(text, "$1.$2"), "r#")
+}
+
+var arrow = regexp.MustCompile(`([\w)])->([\w$])`)
