@@ -91,7 +91,7 @@ func (c *Chunker) Chunk(language string, src []byte) File {
 		file.Fallback, file.TimedOut = err.Error(), errors.Is(err, syntax.ErrTimedOut)
 		return file
 	}
-	if c.reader.HasError() {
+	if c.reader.HasError() && l.grammar != rules.Groovy { // patterns take a build script's calls for functions
 		c.recover(l)
 	}
 	return cut(l, o)
@@ -106,7 +106,7 @@ func (c *Chunker) recover(l *method) {
 		second.Reset(o.Src)
 		l.plain(second)
 	}
-	o.Borrow(second, outline.UnlessKnown)
+	o.Borrow(second)
 	second.Src = nil
 }
 

@@ -77,7 +77,7 @@ func TestRefusedFilesAreCutWithoutTheGrammar(t *testing.T) {
 		if !strings.Contains(file.Fallback, tc.reason) || file.TimedOut {
 			t.Errorf("%s: Fallback = %q, TimedOut = %v", tc.name, file.Fallback, file.TimedOut)
 		}
-		if next := c.Chunk("go", []byte("package p\nfunc f() {}\n")); next.Fallback != "" || len(next.Symbols) != 1 {
+		if next := c.Chunk("go", []byte("package p\nfunc f() {}\n")); next.Fallback != "" || len(next.Symbols) != 2 {
 			t.Errorf("after %s, a good file gave %+v", tc.name, next)
 		}
 	}

@@ -79,7 +79,7 @@ var methods = map[string]*method{
 	"rust":         {rules.Rust, plain.Keywords.Outline, nil},
 	"scala":        {rules.Scala, plain.Keywords.Outline, nil},
 	"scss":         {nil, plain.CComments.Outline, plain.SCSSDetails.List},
-	"shader":       {rules.CPP, plain.Braces.Outline, nil},
+	"shader":       {rules.C, plain.Braces.Outline, nil},
 	"solidity":     {nil, plain.Keywords.Outline, plain.SolidityDetails.List},
 	"sql":          {rules.SQL, plain.SQL.Outline, plain.ListSQL},
 	"svelte":       {rules.HTML, plain.Markup.Outline, plain.SvelteDetails.List},

@@ -45,11 +45,18 @@ func (o *Outline) EndListed(h Handle, line int) {
 	}
 }
 
-// Borrow lists the definitions that another reading of the same lines found, outside comments.
-func (o *Outline) Borrow(other *Outline, options Option) {
+// Borrow lists the definitions that another reading of the same lines found, unless
+// they are known, or lie in a comment or in the body of a function.
+func (o *Outline) Borrow(other *Outline) {
+	defs, function := o.Defs, Def{End: -1}
 	for _, d := range other.Defs {
-		if d.Head < o.Len() && o.Roles[d.Head] != Comment {
-			o.List(d, options)
+		for ; len(defs) > 0 && defs[0].Head < d.Head; defs = defs[1:] {
+			if defs[0].Kind == Function || defs[0].Kind == Method {
+				function = defs[0]
+			}
+		}
+		if inBody := d.Head <= function.End && o.Indent(d.Head) > o.Indent(function.Head); !inBody && o.Roles[d.Head] != Comment {
+			o.List(d, UnlessKnown)
 		}
 	}
 	for _, l := range other.listed {

@@ -77,8 +77,11 @@ func (r *detail) listItems(o *outline.Outline, pattern *regexp.Regexp, marker st
 
 func (r *detail) list(o *outline.Outline, names [][]byte, head, end int) {
 	options := outline.FindParent | outline.UnlessKnown
-	if r.kind == outline.Package {
+	switch r.kind {
+	case outline.Package:
 		options, end = 0, head
+	case outline.Key: // a selector, whose dot is no qualifier
+		options = 0
 	}
 	for _, name := range names {
 		o.List(outline.Def{Name: outline.Name(name), Kind: r.kind, Head: head, End: end}, options)

@@ -19,7 +19,8 @@ var (
 		`(function|procedure|proc|trigger|event|aggregate|macro|table|view|type|domain|package|index|sequence|policy|synonym)\s+(?:body\s+)?(?:concurrently\s+)?(?:if\s+not\s+exists\s+)?` + sqlPath)
 	sqlRoutine   = regexp.MustCompile(`(?i)^(?:(?:member|static)\s+)?(?:function|procedure)\s+(` + sqlName + `)`)
 	sqlStatement = regexp.MustCompile(`(?i)^(?:(?:create|alter|drop|grant|revoke|comment|delimiter)\s|(?:go|/)\s*$)`)
-	sqlColumn    = regexp.MustCompile(`(?i)^(?:(?:constraint|primary|foreign|unique|check|key|index|fulltext|spatial|like|exclude)\b|(` + sqlName + `)|'(\w+)')`)
+	sqlColumn    = regexp.MustCompile(`(?i)^(?:(?:select|constraint|primary|foreign|unique|check|key|index|fulltext|spatial|like|exclude)\b|(` + sqlName + `)|'(\w+)')`)
+	sqlColumns = regexp.MustCompile(`(?i)^\s*(?:as\s+(?:enum|object|table)?\s*)?\(`)
 	sqlKinds     = map[string]string{
 		"table": outline.Struct, "view": outline.Struct, "type": outline.Type, "domain": outline.Type, "package": outline.Module,
 		"index": outline.Key, "sequence": outline.Key, "policy": outline.Key, "synonym": outline.Key,
@@ -54,7 +55,7 @@ func ListSQL(o *outline.Outline) {
 		switch {
 		case d.Kind == outline.Module:
 			(&detail{kind: outline.Function}).listLines(o, sqlRoutine, i+1, d.End)
-		case (what == "table" || what == "type") && !bytes.Contains(bytes.ToLower(head), []byte("select")):
+		case (what == "table" || what == "type") && sqlColumns.Match(head[len(m[0]):]):
 			listColumns(o, d)
 		}
 		i = d.End

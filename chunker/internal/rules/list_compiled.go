@@ -93,10 +93,12 @@ func listGroovy(l lister, n syntax.Node) {
 		l.addPackage(n.First().Text(), n)
 	case n.Field("value").Type() == "closure":
 		l.add(name, outline.Local, n)
-	default:
-		l.addValue(name, outline.Variable, n)
+	case n.Field("value").Exists() || l.parent.Type() == "closure" && n.Child("access_modifier", "builtintype").Exists() || isCapitalised(n.Field("type").Text()):
+		l.addValue(name, outline.Variable, n) // unlike "dependsOn test", which is a call
 	}
 }
+
+func isCapitalised(word []byte) bool { return len(word) > 0 && word[0] >= 'A' && word[0] <= 'Z' }
 
 const swiftListed = "property_declaration enum_entry protocol_property_declaration associatedtype_declaration"
 
@@ -132,7 +134,7 @@ func listMember(l lister, n syntax.Node) {
 	if strings.HasPrefix(n.Type(), "field") {
 		kind = outline.Field
 	}
-	if !l.isLocal {
+	if !l.isLocal && l.parent.Type() != "exception_definition" {
 		l.addWith(n.First().Text(), kind, n, outline.FindParent)
 	}
 }

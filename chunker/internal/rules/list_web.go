@@ -94,11 +94,8 @@ func wrapsJSFunction(call syntax.Node) bool {
 	if call.Type() != "call_expression" {
 		return false
 	}
-	callee := call.Field("function")
-	if method := callee.Field("property"); method.Exists() {
-		callee = method
-	}
-	switch string(callee.Text()) {
+	callee := call.Field("function").Text()
+	switch string(callee[bytes.LastIndexByte(callee, '.')+1:]) {
 	case "map", "flatMap", "filter", "find", "findIndex", "findLast", "findLastIndex", "some", "every", "reduce", "reduceRight", "sort", "toSorted",
 		"forEach", "from", "replace", "replaceAll", "then", "catch", "finally", "setTimeout", "setInterval", "requestAnimationFrame":
 		return false

@@ -179,3 +179,10 @@ func maskExtensionBlocks(text []byte) {
 		}
 	}
 }
+
+var goNovelties = []novelty{
+	newNovelty("] = ", `^type \w+(\[.*?\]) = `),
+	newNovelty("new(", `\bnew(\((?:[^()]|\([^()]*\))*\))`), // of a value, and not a type
+}
+
+func maskGo(text []byte) []byte { return maskNovelties(text, goNovelties) }

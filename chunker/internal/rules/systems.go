@@ -108,7 +108,7 @@ func declared(n syntax.Node) (name []byte, isFunction bool) {
 }
 
 // Go is the Go language.
-var Go = &Grammar{name: "go", refine: refineGo, list: listGo, listed: "package_clause const_spec var_spec", dialect: skeleton.Go, kinds: map[string]string{
+var Go = &Grammar{name: "go", refine: refineGo, repair: maskGo, list: listGo, listed: "package_clause const_spec var_spec", dialect: skeleton.Go, kinds: map[string]string{
 	outline.Function:    "function_declaration",
 	outline.Method:      "method_declaration",
 	outline.Type:        "type_spec type_alias",

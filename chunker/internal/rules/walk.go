@@ -41,6 +41,8 @@ type Grammar struct {
 	isHint func(line []byte) bool
 	// prepare blanks out what the grammar cannot parse. All lines stay where they are.
 	prepare func(text []byte) []byte
+	// repair is like prepare, but too slow for any file that parses without it.
+	repair func(text []byte) []byte
 	// embedded finds code of another language that the grammar does not know of.
 	embedded func(o *outline.Outline) []embedded
 	// dialect lets the parse skip what the cut does not need.
@@ -112,7 +114,19 @@ func (r *Reader) HasError() bool { return r.hasError }
 // Outline parses o's source and adds what it finds to o. An error says why it
 // could not, and leaves o of no use.
 func (r *Reader) Outline(g *Grammar, o *outline.Outline) error {
-	p, text := &r.parser, o.Src
+	err := r.read(g, o, o.Src)
+	if g.repair == nil || !errors.Is(err, errMisparsed) && (err != nil || !r.hasError) {
+		return err
+	}
+	if text := g.repair(o.Src); !bytes.Equal(text, o.Src) {
+		o.Reset(o.Src)
+		return r.read(g, o, text)
+	}
+	return err
+}
+
+func (r *Reader) read(g *Grammar, o *outline.Outline, text []byte) error {
+	p := &r.parser
 	w := walker{Grammar: g, out: o, isSource: g != C && g != CPP}
 	if !w.isSource {
 		text = r.digester.Digest(o, g == CPP)
@@ -130,12 +144,28 @@ func (r *Reader) Outline(g *Grammar, o *outline.Outline) error {
 	if g.embedded != nil {
 		w.scripts = append(g.embedded(o), w.scripts...)
 	}
-	for _, s := range w.scripts {
+	return r.readScripts(w.scripts, o)
+}
+
+// readScripts reads embedded code. A script of one line has symbols, but no say in the cut.
+func (r *Reader) readScripts(scripts []embedded, o *outline.Outline) error {
+	const longestLine = 300 // more is minified
+	var oneLiners outline.Outline
+	for _, s := range scripts {
 		inner := walker{Grammar: s.grammar, out: o, isSource: true, firstLine: s.firstLine}
-		if err := inner.run(p, s.text, nil); err != nil && !errors.Is(err, errMisparsed) {
+		if bytes.IndexByte(s.text, '\n') < 0 {
+			if len(s.text) > longestLine {
+				continue
+			}
+			if inner.out = &oneLiners; oneLiners.Len() == 0 {
+				oneLiners.Reset(o.Src)
+			}
+		}
+		if err := inner.run(&r.parser, s.text, nil); err != nil && !errors.Is(err, errMisparsed) {
 			return err
 		}
 	}
+	o.Borrow(&oneLiners)
 	return nil
 }
 

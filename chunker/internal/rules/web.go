@@ -162,7 +162,7 @@ func refineHTML(n syntax.Node, m *match) {
 	switch {
 	case m.kind == opener:
 		m.span = n.First()
-	case m.kind == script && (m.parent.Type() != "script_element" || !isMultiline(n)):
+	case m.kind == script && m.parent.Type() != "script_element":
 		m.kind = ""
 	}
 }

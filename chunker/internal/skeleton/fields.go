@@ -29,7 +29,7 @@ func (d *Digester) field(t token) {
 		}
 	case f.enumDepth > 0:
 		if t.kind == word && (d.last == '{' || d.last == ',') {
-			d.listToken(t, outline.Constant)
+			d.listToken(t, outline.Constant, outline.FindParent)
 		} else if t.kind == '}' && d.braces == f.enumDepth {
 			*f = fields{words: 1}
 		}
@@ -47,7 +47,7 @@ func (d *Digester) field(t token) {
 		f.isSettled = true
 	case t.kind == ';' || t.kind == ',':
 		if f.words > 1 && f.name.kind == word && d.classOf(f.name) == 0 {
-			d.listToken(f.name, outline.Field)
+			d.listToken(f.name, outline.Field, outline.FindParent)
 		}
 		if *f = (fields{}); t.kind == ',' {
 			f.words = 1
@@ -67,9 +67,9 @@ func (d *Digester) canBeName(t token) bool {
 	return d.classOf(t) == 0 && !isMacroLike(text) && !bytes.HasSuffix(text, []byte("_t"))
 }
 
-func (d *Digester) listToken(t token, kind string) {
+func (d *Digester) listToken(t token, kind string, options outline.Option) {
 	if isIdentifier(d.textOf(t)) {
-		d.out.List(outline.Def{Name: outline.Name(d.textOf(t)), Kind: kind, Head: t.line, End: t.line}, outline.FindParent)
+		d.out.List(outline.Def{Name: outline.Name(d.textOf(t)), Kind: kind, Head: t.line, End: t.line}, options)
 	}
 }
 
@@ -88,13 +88,17 @@ func (d *Digester) listLaterNames() {
 	case is(first, "template") || is(first, "friend") || is(first, "using"):
 		return
 	}
+	options := outline.FindParent
+	if kind == outline.Type {
+		options = 0
+	}
 	for i := 1; i < len(s); i++ {
 		if s[i].kind == '<' {
 			i += closingAngle(s[i:])
 		} else if s[i].kind == ',' {
 			name := i + 1 + slices.IndexFunc(s[i+1:], func(t token) bool { return t.kind != '*' && t.kind != '&' })
 			if s[name].kind == word && d.classOf(s[name]) == 0 && (name+1 == len(s) || bytes.IndexByte([]byte(",=[:"), s[name+1].kind) >= 0) {
-				d.listToken(s[name], kind)
+				d.listToken(s[name], kind, options)
 			}
 		}
 	}

@@ -43,6 +43,7 @@ type level struct {
 	inVariants   bool
 	hasFields    bool
 	inBody       bool // of a function, at any depth
+	inTokens bool // of a macro, however it is spaced
 	isEnum       bool
 	listed       outline.Handle // the definition that the statement is
 	inMacro      bool           // where a grammar sees no statements
@@ -257,7 +258,7 @@ func (h *Hider) open(c byte) bool {
 	outer := h.top()
 	inner := level{region: len(h.regions), line: h.line, head: head{start: -1}}
 	inner.inMacro = outer.inMacro || outer.head.says&macro != 0 || h.last == '!' && isWordByte[h.src[max(0, h.at-2)]]
-	inner.inBody = outer.inBody
+	inner.inBody, inner.inTokens = outer.inBody, outer.inTokens || inner.inMacro || h.last == '!' && c == '{'
 	switch says := outer.head.says; c {
 	case '[':
 		inner.closer = ']'

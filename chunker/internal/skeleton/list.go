@@ -52,6 +52,7 @@ func (h *Hider) assignedName(at int) []byte {
 func (h *Hider) openBraces(outer, inner *level) {
 	says := outer.head.says
 	inner.inBody = outer.inBody || inner.isBody && !outer.head.assigns
+	inner.inTokens = outer.inTokens || inner.inTokens && (says&callable == 0 || outer.inBody) // not "fn f() -> ! {"
 	switch {
 	case h.hasBareFunctions:
 		h.listBare(false)
@@ -101,9 +102,9 @@ func (h *Hider) listRust(start int, says meaning) {
 		if h.peek(0) == ':' && h.peek(1) != ':' && isIdentifier(word) && word[0] != '$' {
 			h.list(word, outline.Field, 0)
 		}
-	case !top.inMacro && !top.inBody:
+	case !top.inTokens && !top.inBody:
 	case top.isEnum:
-		if top.inMacro && (h.last == '{' || h.last == ',' || h.last == ']') && word[0] >= 'A' && word[0] <= 'Z' {
+		if top.inTokens && (h.last == '{' || h.last == ',' || h.last == ']') && word[0] >= 'A' && word[0] <= 'Z' {
 			h.list(word, outline.Constant, 0)
 		}
 	case top.inBody && h.last == '=' && is(word, "move"):
