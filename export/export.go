@@ -21,6 +21,8 @@ type Version struct {
 	// such as that of a program's own embedder, must not be sent to the hub.
 	Loadable bool
 	Chunker  int // the chunker.Version that cut its files
+	// Languages is the setting of that name as text, which differs when the setting does.
+	Languages string
 	// Read returns a file of Tree, checked against its hash, with its secrets masked. It is safe for concurrent use.
 	Read func(path string) (File, error)
 }

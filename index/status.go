@@ -69,7 +69,23 @@ func describe(root *store.Root, snap *snapshot.Snapshot, status *retrieve.Repo) 
 	if snap.Model.ID != "" {
 		status.Vectors = snap.Fragments - snap.MissingVectors()
 	}
+	const mostFallbacks = 20
+	files := fallbacks(snap)
+	status.Fallbacks, status.FallbackFiles = len(files), files[:min(len(files), mostFallbacks)]
 	return nil
+}
+
+// fallbacks lists the files that were cut without their grammar, in order of path.
+func fallbacks(snap *snapshot.Snapshot) (files []retrieve.SkippedFile) {
+	for _, part := range snap.Parts {
+		for entry, reason := range part.Segment.Fallbacks() {
+			for _, id := range snap.AppendHolders(nil, part.ID, entry) {
+				files = append(files, retrieve.SkippedFile{Path: strings.Clone(snap.Path(id)), Reason: reason})
+			}
+		}
+	}
+	slices.SortFunc(files, func(a, b retrieve.SkippedFile) int { return cmp.Compare(a.Path, b.Path) })
+	return files
 }
 
 // Skipped lists what the latest sync left out, in order of path.

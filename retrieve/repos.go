@@ -48,9 +48,13 @@ type Repo struct {
 
 	Skipped      int           `json:"skipped"`
 	SkippedFiles []SkippedFile `json:"skipped_files"` // empty unless asked for
+
+	// Fallbacks counts the files that a grammar refused. They are indexed, but cut by patterns, which find fewer symbols.
+	Fallbacks     int           `json:"fallbacks,omitempty"`
+	FallbackFiles []SkippedFile `json:"fallback_files,omitempty"` // the first 20 by path
 }
 
-// SkippedFile is a file that is not indexed. A directory's path ends in a slash.
+// SkippedFile is a file that is not indexed, or not parsed. A directory's path ends in a slash.
 type SkippedFile struct {
 	Path   string `json:"path"`
 	Reason string `json:"reason"`

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/codeindex-go/indexer/internal/search/language"
 )
 
 // RepoFile is the name of the settings file in a repository's root.
@@ -28,6 +30,8 @@ type Settings struct {
 	Debounce     time.Duration // quiet time between a change and its sync
 	FullInterval time.Duration // time between full reindexes
 	Poll         time.Duration // time between stat walks; 0 to use events
+
+	Languages language.Mapping // the pairs of all sources
 
 	FollowLinks bool     // index what symbolic links lead to
 	Related     []string // absolute directories of other repositories that a context may draw on
@@ -72,6 +76,7 @@ func (s *Settings) table() []setting {
 		{key: "vector_store", fallback: "flat", assign: choice(&s.VectorStore, "flat", "chromem")},
 		{key: "max_file_size", inRepo: true, assign: size(&s.MaxFileSize, 1, 64<<20)},
 		{key: "ignore", inRepo: true, assign: patterns(&s.Ignore)},
+		{key: "languages", inRepo: true, assign: mapping(&s.Languages)},
 		{key: "follow_links", assign: boolean(&s.FollowLinks)},
 		{key: "related", assign: directories(&s.Related)},
 		{key: "workers", assign: count(&s.Workers, 0, 1024)},

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/model/endpoint"
+	"github.com/codeindex-go/indexer/internal/search/language"
 )
 
 // maxSize is 8 PiB, up to which a float64 holds every whole number.
@@ -149,6 +150,35 @@ func duration(field *time.Duration, least time.Duration) assignFunc {
 func patterns(field *[]string) assignFunc {
 	return func(value any) (err error) {
 		*field, err = list(value, `["*.lock", "build/"]`)
+		return err
+	}
+}
+
+// mapping adds a table, or a variable's comma-separated pairs, to what other sources gave.
+func mapping(field *language.Mapping) assignFunc {
+	const cure = `write a table such as { inc = "php", "blade.php" = "html" }, or in a variable inc=php,blade.php=html`
+	return func(value any) (err error) {
+		pairs := map[string]string{}
+		switch value := value.(type) {
+		case fromEnv:
+			items, _ := list(value, "") // a variable is always a list
+			for _, item := range items {
+				ending, name, ok := strings.Cut(item, "=")
+				if pairs[ending] = name; !ok {
+					return fmt.Errorf("%q has no language; %s", item, cure)
+				}
+			}
+		case map[string]any:
+			for ending, name := range value {
+				var ok bool
+				if pairs[ending], ok = name.(string); !ok {
+					return fmt.Errorf("the language of %q is not a string; %s", ending, cure)
+				}
+			}
+		default:
+			return fmt.Errorf("%q is not a table; %s", fmt.Sprint(value), cure)
+		}
+		*field, err = field.With(pairs)
 		return err
 	}
 }

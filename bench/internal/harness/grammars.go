@@ -19,7 +19,6 @@ import (
 	"github.com/smacker/go-tree-sitter/kotlin"
 	"github.com/smacker/go-tree-sitter/lua"
 	"github.com/smacker/go-tree-sitter/ocaml"
-	"github.com/smacker/go-tree-sitter/php"
 	"github.com/smacker/go-tree-sitter/protobuf"
 	"github.com/smacker/go-tree-sitter/python"
 	"github.com/smacker/go-tree-sitter/ruby"
@@ -30,6 +29,7 @@ import (
 	"github.com/smacker/go-tree-sitter/swift"
 	"github.com/smacker/go-tree-sitter/typescript/tsx"
 	"github.com/smacker/go-tree-sitter/typescript/typescript"
+	php "github.com/tree-sitter/tree-sitter-php/bindings/go"
 )
 
 // Grammars holds the plain tree-sitter grammar of each language that the indexer parses.
@@ -51,7 +51,7 @@ var Grammars = map[string]func() *sitter.Language{
 	"kotlin":     kotlin.GetLanguage,
 	"lua":        lua.GetLanguage,
 	"ocaml":      ocaml.GetLanguage,
-	"php":        php.GetLanguage,
+	"php":        func() *sitter.Language { return sitter.NewLanguage(php.LanguagePHP()) },
 	"protobuf":   protobuf.GetLanguage,
 	"python":     python.GetLanguage,
 	"ruby":       ruby.GetLanguage,

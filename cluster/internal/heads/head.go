@@ -54,6 +54,7 @@ type Version struct {
 	Model       Model     `json:"model"`
 	ModelOrigin string    `json:"model_origin,omitempty"` // Loaded or Own; the first release wrote none
 	Chunker     int       `json:"chunker"`
+	Languages   string    `json:"languages,omitempty"`
 	Masking     int       `json:"masking,omitempty"` // the version of the rules for secrets; 0 if none were masked
 	Published   time.Time `json:"published"`
 	Totals

@@ -109,12 +109,12 @@ func (a *attempt) versionAfter(head *heads.Head) heads.Version {
 	}
 	return heads.Version{
 		MerkleRoot: a.Tree.Root().String(), Commit: a.Commit, Uncommitted: a.Uncommitted,
-		Model: model, ModelOrigin: origin, Chunker: a.Chunker, Masking: secrets.Version, Totals: head.Totals,
+		Model: model, ModelOrigin: origin, Chunker: a.Chunker, Languages: a.Languages, Masking: secrets.Version, Totals: head.Totals,
 	}
 }
 
 func (a *attempt) sameRecipe(head *heads.Head) bool {
-	return head.Model.ID == a.next.Model.ID && head.Chunker == a.next.Chunker && head.Masking == a.next.Masking
+	return head.Model.ID == a.next.Model.ID && head.Chunker == a.next.Chunker && head.Languages == a.next.Languages && head.Masking == a.next.Masking
 }
 
 func (a *attempt) sameContent(head *heads.Head) bool {

@@ -47,6 +47,12 @@ func Repos(repos []retrieve.Repo, colour bool) string {
 		case repo.Watching:
 			row("watching", "yes")
 		}
+		for _, file := range repo.FallbackFiles {
+			row("no grammar", "%s: %s", file.Path, file.Reason)
+		}
+		if more := repo.Fallbacks - len(repo.FallbackFiles); more > 0 {
+			row("no grammar", "%d more files", more)
+		}
 		for _, file := range repo.SkippedFiles {
 			row("left out", "%s: %s", file.Path, file.Reason)
 		}

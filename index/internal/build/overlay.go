@@ -33,7 +33,7 @@ func Overlay(ctx context.Context, base snapshot.View, files map[string][]byte, m
 	suspects *quarantine.Record,
 ) (none snapshot.View, warnings report.Warnings, err error) {
 	var (
-		cutter    = cutter{suspects: suspects}
+		cutter    = cutter{suspects: suspects, languages: base.Tree.Languages}
 		id        = overlayID(base.Snapshot)
 		builder   segment.Builder
 		changes   []manifest.File
@@ -89,7 +89,7 @@ func (c *cutter) addTo(ctx context.Context, builder *segment.Builder, path strin
 		}
 		return cut, ctx.Err()
 	}
-	file := manifest.File{Path: path, Hash: merkle.Sum(raw), Language: chunker.Detect(path, src)}
+	file := manifest.File{Path: path, Hash: merkle.Sum(raw), Language: c.languages.Detect(path, src)}
 	entry, warning, err := c.entry(ctx, file, src)
 	if err != nil {
 		return cutFile{}, err
@@ -156,7 +156,7 @@ func OverlayTables(ctx context.Context, base snapshot.View, files map[string][]b
 	group.SetLimit(min(runtime.GOMAXPROCS(0), mostTablesAtOnce))
 	for i, path := range slices.Sorted(maps.Keys(files)) {
 		group.Go(func() (err error) {
-			cutter, builder := cutter{suspects: suspects, only: names}, new(segment.Builder)
+			cutter, builder := cutter{suspects: suspects, languages: base.Tree.Languages, only: names}, new(segment.Builder)
 			defer cutter.close()
 			if tables[i], err = cutter.addTo(ctx, builder, path, files[path], text.DefaultSourceSize); err == nil {
 				parts[i], err = partOf(0, builder)

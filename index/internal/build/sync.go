@@ -78,7 +78,7 @@ func (s *Sync) Plan(ctx context.Context) (large bool, err error) {
 }
 
 func recipeOf(t *tree.Tree) manifest.Recipe {
-	return manifest.Recipe{Chunker: chunker.Version, Terms: terms.Version, MaxFileSize: t.MaxFileSize}
+	return manifest.Recipe{Chunker: chunker.Version, Terms: terms.Version, MaxFileSize: t.MaxFileSize, Languages: t.Languages}
 }
 
 // Apply reads the files of the plan, and publishes them. Searches see the changes when it returns.

@@ -17,15 +17,17 @@ import (
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
+	"github.com/codeindex-go/indexer/internal/search/language"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
 // cutter turns text into entries, for one goroutine. Close it after use.
 type cutter struct {
-	suspects *quarantine.Record
-	chunker  *quarantine.Cutter
-	analyzer segment.Analyzer
-	only     []string // if any, entries keep only what holds one of these
+	suspects  *quarantine.Record
+	chunker   *quarantine.Cutter
+	analyzer  segment.Analyzer
+	languages language.Mapping // for files that have no record
+	only      []string         // if any, entries keep only what holds one of these
 }
 
 func (c *cutter) entry(ctx context.Context, file manifest.File, src []byte) (entry *segment.Entry, warning string, err error) {
@@ -43,7 +45,9 @@ func (c *cutter) entry(ctx context.Context, file manifest.File, src []byte) (ent
 	for i, f := range cut.Fragments {
 		fragments[i] = segment.Fragment(f)
 	}
-	return c.analyzer.Entry(keyOf(file), src, fragments, cut.Symbols), warning, nil
+	entry = c.analyzer.Entry(keyOf(file), src, fragments, cut.Symbols)
+	entry.Fallback = cut.Fallback
+	return entry, warning, nil
 }
 
 func (c *cutter) close() {
@@ -54,11 +58,11 @@ func (c *cutter) close() {
 
 // keyOf returns the key of a file's entry.
 func keyOf(file manifest.File) segment.Key {
-	language := file.Language
+	name := file.Language
 	if text.IsNotebook(file.Path) {
-		language += " notebook" // under another name the same bytes are another text
+		name += " notebook" // under another name the same bytes are another text
 	}
-	return segment.KeyOf(file.Hash, language, chunker.Version)
+	return segment.KeyOf(file.Hash, name, chunker.Version)
 }
 
 // result is one file, read. It has a place if the pool held its content. If
@@ -134,7 +138,7 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 	if file.Skip = skip; file.Skip != "" {
 		return result{file: file}, nil
 	}
-	file.Hash, file.Language = hash(), chunker.Detect(file.Path, src)
+	file.Hash, file.Language = hash(), w.Tree.Languages.Detect(file.Path, src)
 	key := keyOf(file)
 	finder, err := w.finder()
 	if err != nil {

@@ -34,7 +34,7 @@ func (r *Reader) Export(ctx context.Context, repo *watch.Repo, use func(context.
 		return err
 	}
 	return use(ctx, export.Version{
-		Tree: hashes, Chunker: snap.Recipe.Chunker, Loadable: r.Models.CheckLoadable(snap.Model) == nil,
+		Tree: hashes, Chunker: snap.Recipe.Chunker, Languages: string(snap.Recipe.Languages), Loadable: r.Models.CheckLoadable(snap.Model) == nil,
 		Model: embed.Info(snap.Model),
 		Read: func(path string) (export.File, error) {
 			file, err := exportFile(snap, path)

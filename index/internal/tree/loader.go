@@ -51,7 +51,7 @@ func (l *Loader) Load() (*Tree, error) {
 		}
 		l.walker, l.options = walker, options
 	}
-	t := &Tree{Root: l.Root, FollowLinks: s.FollowLinks, Walker: l.walker, MaxFileSize: s.MaxFileSize, Warnings: warnings}
+	t := &Tree{Root: l.Root, FollowLinks: s.FollowLinks, Walker: l.walker, MaxFileSize: s.MaxFileSize, Languages: s.Languages, Warnings: warnings}
 	l.latest.Store(t)
 	return t, nil
 }

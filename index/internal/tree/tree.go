@@ -14,6 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/files/walk"
 	"github.com/codeindex-go/indexer/internal/format/segment"
+	"github.com/codeindex-go/indexer/internal/search/language"
 	"github.com/codeindex-go/indexer/merkle"
 )
 
@@ -22,7 +23,8 @@ type Tree struct {
 	Root        string
 	FollowLinks bool // that lead out of Root
 	Walker      *walk.Walker
-	MaxFileSize int64    // 0 for a limit by the kind of file
+	MaxFileSize int64 // 0 for a limit by the kind of file
+	Languages   language.Mapping
 	Warnings    []string // about the settings
 
 	buffers map[string][]byte

@@ -136,6 +136,9 @@ func (f *File) Size() int64 { return int64(len(f.data)) }
 // Len returns the length of a section, without reading it.
 func (f *File) Len(section int) int { return f.span(section).size }
 
+// Sections returns the number of sections.
+func (f *File) Sections() int { return len(f.sections) }
+
 // Section returns a whole section, checked. The bytes are valid until Close.
 func (f *File) Section(section int) []byte { return f.Slice(section, 0, f.Len(section)) }
 

@@ -30,7 +30,7 @@ type columns struct {
 	hashes                                 []uint64
 	lengths, owners                        []uint16
 	ranges                                 []uint32
-	symbols, labels                        []byte
+	symbols, labels, fallbacks             []byte
 	kinds                                  []string
 	last                                   Fragment
 	lastLabel                              uint32
@@ -51,7 +51,7 @@ func (b *Builder) Fits(entries, rows int) bool {
 
 // Add appends an entry and returns its number.
 func (b *Builder) Add(e *Entry) int {
-	entry := b.startEntry(e.Key, e.symbols)
+	entry := b.startEntry(e.Key, e.symbols, e.Fallback)
 	start := 0
 	for i, f := range e.Fragments {
 		row := b.addRow(f, e.Hashes[i], e.lengths[i])
@@ -66,9 +66,9 @@ func (b *Builder) Add(e *Entry) int {
 // Copy appends entries of another segment, which must be in rising order.
 func (b *Builder) Copy(from *Segment, entries []int) {
 	moved := make([]int, from.Rows()) // the new row, from 1
-	lengths := from.Lengths()
+	lengths, fallbacks := from.Lengths(), from.Fallbacks()
 	for _, entry := range entries {
-		b.startEntry(from.Key(entry), from.encodedSymbols(entry))
+		b.startEntry(from.Key(entry), from.encodedSymbols(entry), fallbacks[entry])
 		for row, end := from.RowsOf(entry); row < end; row++ {
 			moved[row] = 1 + b.addRow(from.Fragment(row), from.Hash(row), lengths[row])
 		}
@@ -84,7 +84,10 @@ func (b *Builder) Copy(from *Segment, entries []int) {
 	})
 }
 
-func (c *columns) startEntry(key Key, symbols []byte) int {
+func (c *columns) startEntry(key Key, symbols []byte, fallback string) int {
+	if fallback != "" {
+		c.fallbacks = blockfile.AppendText(binary.AppendUvarint(c.fallbacks, uint64(len(c.keys))), fallback)
+	}
 	c.keys = append(c.keys, key)
 	c.firstRows = append(c.firstRows, uint32(len(c.hashes)))
 	c.entryLengths = append(c.entryLengths, 0)
@@ -132,5 +135,8 @@ func (b *Builder) WriteTo(w io.Writer) (int64, error) {
 	sections[rangesSection] = blockfile.Bytes(c.ranges)
 	sections[labelsSection] = c.labels
 	sections[bucketsSection], sections[listsSection] = b.postings.Encode()
+	if len(c.fallbacks) > 0 {
+		sections = append(sections, c.fallbacks)
+	}
 	return blockfile.Write(w, format, sections...)
 }

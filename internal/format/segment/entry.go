@@ -35,6 +35,7 @@ type Entry struct {
 	Key       Key
 	Fragments []Fragment
 	Hashes    []uint64 // of each fragment's text
+	Fallback  string   // why it was cut without its grammar, if it was
 
 	symbols []byte
 	lengths []uint16

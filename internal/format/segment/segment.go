@@ -33,6 +33,7 @@ const (
 	kindsSection
 	bucketsSection
 	listsSection
+	fallbacksSection // absent if it would be empty
 )
 
 const rangeSize = 20 // start and end byte, start and end line, offset of the label
@@ -171,6 +172,19 @@ func (s *Segment) RowAt(entry, line int) int {
 // Symbols returns an entry's symbols in source order.
 func (s *Segment) Symbols(entry int) []Symbol {
 	return decodeSymbols(blockfile.Cursor{File: s.File, Data: s.encodedSymbols(entry)})
+}
+
+// Fallbacks returns the entries that were cut without their grammar, each with the reason.
+func (s *Segment) Fallbacks() map[int]string {
+	if s.Sections() <= fallbacksSection {
+		return nil
+	}
+	reasons := map[int]string{}
+	for c := (blockfile.Cursor{File: s.File, Data: s.Section(fallbacksSection)}); len(c.Data) > 0; {
+		entry := c.Int()
+		reasons[entry] = c.Text()
+	}
+	return reasons
 }
 
 func (s *Segment) encodedSymbols(entry int) []byte {

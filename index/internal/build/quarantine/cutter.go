@@ -58,6 +58,7 @@ func (c *Cutter) Cut(ctx context.Context, path, language string, src []byte) (fi
 	default:
 		return file, "", nil
 	}
+	file.Fallback = err.Error()
 	return file, fmt.Sprintf("%s was cut by its lines, not its syntax: %v", path, err), nil
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/search/language"
 )
 
 const (
@@ -65,6 +66,8 @@ type Recipe struct {
 	Chunker     int   `json:"chunker"`
 	Terms       int   `json:"terms"`
 	MaxFileSize int64 `json:"max_file_size"` // 0 for the defaults by kind of file
+
+	Languages language.Mapping `json:"languages,omitempty"`
 }
 
 // ReadMeta reads only the head in dir. Without one the error is [fs.ErrNotExist].
