@@ -229,13 +229,19 @@ func (r *resolution) aimAtPlace(ctx context.Context, corpus Corpus, path string,
 		r.aimAtEvery()
 		return nil
 	}
+	r.aimAt(home, wanted)
+	return nil
+}
+
+// aimAt wants symbols of one repository, and in the others what may be imported from there.
+func (r *resolution) aimAt(home *resolving, wanted resolve.Wanted) {
+	r.name = wanted.Name
 	for _, repo := range r.repos {
 		if repo.wanted = wanted; repo != home && !wanted.Outside {
 			qualifier := cmp.Or(wanted.Symbols[0].Parent, wanted.Symbols[0].Namespace())
 			repo.wanted = resolve.Wanted{Name: r.name, Outside: true, Qualifier: segment.BareName(qualifier), Elsewhere: true}
 		}
 	}
-	return nil
 }
 
 // symbolAround returns the innermost symbol that has a line.

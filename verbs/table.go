@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 )
 
 // All returns every verb.
-func All() []Verb { return []Verb{search, outline, definitions, references, similar} }
+func All() []Verb { return []Verb{search, outline, definitions, references, similar, callers, callees} }
 
 var search = define(Verb{
 	Name: "search",
@@ -116,6 +117,49 @@ var similar = define(Verb{
 	return listParams(q, Param{Role: Place, Key: "path", About: "The file that holds the example."})
 }, newFragments)
 
+type callFinder interface {
+	Calls(context.Context, retrieve.CallsQuery) (retrieve.Calls, error)
+}
+
+var callers = define(Verb{
+	Name: "calls",
+	Command: Help{
+		Name: "callers NAME", Summary: "Show what calls a symbol, and what calls that",
+		Details: `Show what calls a symbol, given by its name or by PATH:LINE, as a tree.
+A call through an interface or a base, or on a receiver of unknown type, is marked as possible.`,
+		Example: `  indexer callers Server.Close
+  indexer callers src/upload.go:42 --depth 3 --exclude '*_test.go'`,
+	},
+	Tool: Help{
+		Name: "calls", Summary: "Follow calls",
+		Details: "Get the tree of a function's callers, or of its callees, through interfaces and overrides. " +
+			"Use it to trace how code is reached, or what it runs, in one call. It returns places, and no code.",
+	},
+}, callFinder.Calls, func(q *retrieve.CallsQuery) []Param {
+	return append(callsParams(q), Param{Value: &q.Callees, Key: "callees", About: "Follow what it calls, instead of what calls it."})
+}, newCalls)
+
+var callees = define(Verb{
+	Name: "calls",
+	Command: Help{
+		Name: "callees NAME", Summary: "Show what a symbol calls, and what that calls",
+		Details: `Show what a symbol, given by its name or by PATH:LINE, calls in the repository, as a tree.
+The overrides and implementations that a call may reach are marked as possible.`,
+		Example: "  indexer callees Server.Close --depth 2",
+	},
+}, callFinder.Calls, func(q *retrieve.CallsQuery) []Param {
+	q.Callees = true
+	return callsParams(q)
+}, newCalls)
+
+func callsParams(q *retrieve.CallsQuery) []Param {
+	return append([]Param{
+		{Role: Name, Value: &q.Text, Key: "name", About: "An identifier, such as parseHeader or Server.Close, or the PATH:LINE of a definition or a call."},
+		{Value: &q.Depth, Flag: "depth", Usage: "how many calls to follow in a row (default 1)", Key: "depth", About: "How many calls to follow in a row, up to 20. Default: 1."},
+		{Role: Limit, Value: &q.Limit, Flag: "limit,k", Usage: "the most calls to show (default 100)", Key: "k", About: "The most calls, up to 1000. Default: 100."},
+	}, scopeParams(&q.Scope)...)
+}
+
 func nameParams(q *retrieve.Query) []Param {
 	return listParams(q, Param{Role: Name, Key: "name", About: "An identifier, such as parseHeader or Server.Close."})
 }
@@ -147,5 +191,19 @@ func listParams(q *retrieve.Query, subject Param) []Param {
 			Key: "max_tokens", About: "Return as many whole fragments as fit in this many tokens.",
 		},
 		{Value: &q.Files, Flag: "files", Usage: "show each file once, with its best fragment"},
+	}
+}
+
+// scopeParams are those of a verb that follows uses from symbol to symbol.
+func scopeParams(s *retrieve.Scope) []Param {
+	return []Param{
+		repoParam(&s.Repos),
+		{
+			Role: Filter, Value: &s.Paths, Flag: "path", Usage: "only this directory or `glob`; may be repeated",
+			Key: "path", About: "Only this directory, file or glob, such as src/net.",
+		},
+		{Role: Filter, Value: &s.Exclude, Flag: "exclude", Usage: "not this directory or `glob`; may be repeated"},
+		{Value: &s.Languages, Flag: "lang", Usage: "only this `language`; may be repeated", Choices: language.Names()},
+		{Role: Deadline, Value: &s.DeadlineMS},
 	}
 }

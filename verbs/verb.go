@@ -11,10 +11,11 @@ import (
 // Verb describes a kind of query.
 type Verb struct {
 	// Name ends the daemon's route. It is the one that [retrieve.Through] is given.
+	// Verbs that differ only in a preset field share it.
 	Name    string
 	Command Help
-	Tool    Help // in MCP
-	Agent   Help // in contextlib, which leaves out a verb that has no name here
+	Tool    Help // in MCP, which leaves out a verb that has no name here
+	Agent   Help // in contextlib, likewise
 
 	newCall  func() *Call
 	servedBy func(backend any) bool

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/wire"
@@ -46,7 +47,7 @@ func newAPI(life context.Context, config Config, repos *registry, log *slog.Logg
 		wire.RoutePrefer:  post(control, a.prefer),
 		wire.RouteAwait:   post(waits, a.await),
 	}
-	for _, verb := range verbs.All() {
+	for _, verb := range slices.Backward(verbs.All()) { // of those that share a route, the first serves it
 		routes[wire.Route(verb.Name)] = route{http.MethodPost, queries, func(ctx context.Context, body []byte) (any, error) {
 			call := verb.NewCall()
 			if err := decode(body, call.Query); err != nil {

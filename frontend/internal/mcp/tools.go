@@ -22,6 +22,9 @@ import (
 func (s *server) addTools(life context.Context, protocol *sdk.Server) error {
 	t := toolbox{s, protocol, life}
 	for _, verb := range verbs.All() {
+		if verb.Tool.Name == "" {
+			continue
+		}
 		empty := verb.NewCall()
 		output, err := jsonschema.ForType(reflect.TypeOf(empty.Answer).Elem(), nil)
 		if err != nil {

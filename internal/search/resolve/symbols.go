@@ -291,14 +291,6 @@ func (r *Resolver) On(path string, line int) []Use {
 	return r.usesWhere(r.file(path), func(x *facts.Expr) bool { return int(x.Line) == line })
 }
 
-// Calls returns the calls inside a symbol, in order, each with what it refers to.
-// For a call that is not resolved, [Resolver.Candidates] says what it may be.
-func (r *Resolver) Calls(in Symbol) []Use {
-	return r.usesWhere(in.symbol.file, func(x *facts.Expr) bool {
-		return x.Role == facts.Called && in.StartLine <= int(x.Line) && int(x.Line) <= in.EndLine
-	})
-}
-
 // In returns every use in a file, in order, each with what it refers to.
 func (r *Resolver) In(path string) []Use {
 	return r.usesWhere(r.file(path), func(*facts.Expr) bool { return true })

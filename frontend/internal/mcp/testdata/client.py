@@ -10,6 +10,7 @@ from mcp import Client, StdioServerParameters
 CALLS = {
     "search": {"query": "send a failed upload again", "k": 1},
     "outline": {"path": "net"},
+    "calls": {"name": "RetryUpload"},
     "definition": {"name": "RetryUpload"},
     "references": {"name": "RetryUpload"},
     "similar": {"path": "net/upload.go", "line": 4},
