@@ -6,7 +6,7 @@ import (
 )
 
 // The kernel computes a tile of this size at once.
-const tileRows, tileColumns = 4, 16
+const tileRows, tileColumns = 8, 16
 
 // A Matrix holds rows in the order that [Matrix.Dots] reads them.
 type Matrix struct {
@@ -31,7 +31,7 @@ func (m *Matrix) Set(rows []float32, length int) {
 
 // Dots returns, for each of rows, its Width inner products with the matrix's rows. It reuses dst.
 func (m *Matrix) Dots(dst, rows []float32) []float32 {
-	const block = 16 * tileRows // rows that stay in the CPU's cache
+	const block = 8 * tileRows // rows that stay in the CPU's cache
 	n := len(rows) / m.length
 	whole := n / tileRows * tileRows
 	dst = Resize(dst, (whole+tileRows)*m.Width)

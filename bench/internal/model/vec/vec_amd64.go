@@ -41,13 +41,23 @@ func addAVX2(dst, x []float32, factor float32)
 //go:noescape
 func dotAVX2(a, b []float32) float32
 
+// Both kernels add in the same order, so they give the same bits.
 func tile(dst []float32, stride int, rows, panel []float32) {
-	if !hasAVX2 {
+	length := len(panel) / tileColumns
+	dst, rows = dst[:(tileRows-1)*stride+tileColumns], rows[:tileRows*length]
+	switch {
+	case cpu.X86.HasAVX512F:
+		tileAVX512(dst, stride, rows, panel)
+	case hasAVX2:
+		halfTileAVX2(dst, stride, rows, panel)
+		halfTileAVX2(dst[tileRows/2*stride:], stride, rows[tileRows/2*length:], panel)
+	default:
 		tilePortable(dst, stride, rows, panel)
-		return
 	}
-	tileAVX2(dst[:(tileRows-1)*stride+tileColumns], stride, rows[:len(panel)/tileColumns*tileRows], panel)
 }
 
 //go:noescape
-func tileAVX2(dst []float32, stride int, rows, panel []float32)
+func halfTileAVX2(dst []float32, stride int, rows, panel []float32)
+
+//go:noescape
+func tileAVX512(dst []float32, stride int, rows, panel []float32)

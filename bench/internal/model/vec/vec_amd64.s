@@ -112,8 +112,8 @@ next:
 	MOVSS        X0, ret+48(FP)
 	RET
 
-// func tileAVX2(dst []float32, stride int, rows, panel []float32)
-TEXT ·tileAVX2(SB), NOSPLIT, $0-80
+// func halfTileAVX2(dst []float32, stride int, rows, panel []float32)
+TEXT ·halfTileAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), DI
 	MOVQ stride+24(FP), DX
 	MOVQ rows_base+32(FP), SI
@@ -155,5 +155,52 @@ step:
 	LEAQ    (DI)(DX*4), DI
 	VMOVUPS Y6, (DI)
 	VMOVUPS Y7, 32(DI)
+	VZEROUPPER
+	RET
+
+// func tileAVX512(dst []float32, stride int, rows, panel []float32)
+TEXT ·tileAVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ stride+24(FP), DX
+	MOVQ rows_base+32(FP), SI
+	MOVQ panel_base+56(FP), BX
+	MOVQ panel_len+64(FP), CX
+	SHRQ $4, CX                // the inner dimension
+	LEAQ (CX*4), R8            // the bytes in a row
+	LEAQ (R8)(R8*2), R9
+	LEAQ (SI)(R8*4), R10       // the fifth row
+	VZEROALL
+
+step:
+	VMOVUPS          (BX), Z8
+	VFMADD231PS.BCST (SI), Z8, Z0
+	VFMADD231PS.BCST (SI)(R8*1), Z8, Z1
+	VFMADD231PS.BCST (SI)(R8*2), Z8, Z2
+	VFMADD231PS.BCST (SI)(R9*1), Z8, Z3
+	VFMADD231PS.BCST (R10), Z8, Z4
+	VFMADD231PS.BCST (R10)(R8*1), Z8, Z5
+	VFMADD231PS.BCST (R10)(R8*2), Z8, Z6
+	VFMADD231PS.BCST (R10)(R9*1), Z8, Z7
+	ADDQ             $64, BX
+	ADDQ             $4, SI
+	ADDQ             $4, R10
+	DECQ             CX
+	JNZ              step
+
+	VMOVUPS Z0, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z1, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z2, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z3, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z4, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z5, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z6, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z7, (DI)
 	VZEROUPPER
 	RET
