@@ -15,6 +15,7 @@ import (
 	"github.com/codeindex-go/indexer/bench/internal/limits"
 	"github.com/codeindex-go/indexer/bench/internal/live"
 	"github.com/codeindex-go/indexer/bench/internal/masking"
+	"github.com/codeindex-go/indexer/bench/internal/model"
 	"github.com/codeindex-go/indexer/bench/internal/quality"
 	"github.com/codeindex-go/indexer/bench/internal/request"
 	"github.com/codeindex-go/indexer/bench/internal/speed"
@@ -29,7 +30,7 @@ func main() {
 	root.AddCommand(speed.Command(), speed.ScaleCommand(), speed.DeadlineCommand())
 	root.AddCommand(live.WatchCommand(), live.SoakCommand())
 	root.AddCommand(request.Command(), limits.Command(), cluster.Command(), grow.Command(), chart.Command())
-	root.AddCommand(masking.Command())
+	root.AddCommand(masking.Command(), model.Command())
 	root.AddCommand(quality.Commands()...)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)

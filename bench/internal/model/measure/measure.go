@@ -3,6 +3,7 @@ package measure
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/codeindex-go/indexer/bench/internal/model/vec"
@@ -20,9 +21,10 @@ const nameShare = 0.3
 // and the mean reciprocal rank.
 type Score struct{ First, Top10, MRR float64 }
 
+func (s Score) String() string { return fmt.Sprintf("%.3f %.3f %.3f", s.First, s.Top10, s.MRR) }
+
 // A Result holds the scores of one model on one set.
 type Result struct {
-	Queries               int
 	Vectors, Words, Fused Score
 	// Rescued is the score of vectors on the queries that BM25 misses in its top 10.
 	Rescued Score
@@ -33,10 +35,7 @@ type Result struct {
 // Run measures a model.
 func (s Set) Run(ctx context.Context, model embed.Embedder) (Result, error) {
 	var r Result
-	for _, t := range s.tasks {
-		r.Queries += len(t.queries)
-	}
-	share, missed := 1/float64(r.Queries), 0.0
+	share, missed := 1/float64(s.Len()), 0.0
 	for _, t := range s.tasks {
 		vectors, err := model.Documents(ctx, t.texts)
 		if err != nil {

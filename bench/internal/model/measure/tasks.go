@@ -19,6 +19,14 @@ type Set struct {
 	tasks []*task
 }
 
+// Len returns the number of queries.
+func (s Set) Len() (n int) {
+	for _, t := range s.tasks {
+		n += len(t.queries)
+	}
+	return n
+}
+
 // A task is queries about the same texts.
 type task struct {
 	texts   []string
