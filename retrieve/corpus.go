@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 
+	"github.com/codeindex-go/indexer/internal/search/installed"
 	"github.com/codeindex-go/indexer/internal/search/resolve"
 	"github.com/codeindex-go/indexer/rerank"
 )
@@ -51,6 +52,8 @@ type Code interface {
 	Name() string
 	// File returns nil for a path that is not indexed.
 	File(path string) File
+	// Dependencies returns a new finder for what the repository imports.
+	Dependencies(ctx context.Context) *installed.Finder
 }
 
 // Listing is what lies at a path of a [Corpus].

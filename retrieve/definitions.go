@@ -25,7 +25,8 @@ const (
 
 // Definitions returns the whole definitions of the name in Text, which may be
 // qualified, as in Server.Close. A large type is its head and its Members. A
-// definition that MaxTokens cuts short has ContinuesAt. Mode is ignored.
+// definition that MaxTokens cuts short has ContinuesAt. A name that the repository
+// only imports is looked up in its installed dependencies, and is External. Mode is ignored.
 func (v Verbs) Definitions(ctx context.Context, query Query) (Result, error) {
 	return run(ctx, v, "definitions", query.withDefaults(), definitions)
 }
@@ -33,8 +34,9 @@ func (v Verbs) Definitions(ctx context.Context, query Query) (Result, error) {
 // definition is a symbol that has the name which was asked for.
 type definition struct {
 	Symbol
-	file  File
-	score float64
+	file       File // unless it is external
+	isExternal bool
+	score      float64
 
 	members []Symbol // of a large type
 	shownTo int      // the last line to show
@@ -45,9 +47,18 @@ func definitions(ctx context.Context, corpus Corpus, query Query) (Result, bool,
 	if err != nil {
 		return Result{}, false, err
 	}
+	var outside Retrieved
+	if !exact {
+		if outside, err = externalDefinitions(ctx, corpus, query); err != nil {
+			return Result{}, false, err
+		}
+		if outside.Total > 0 {
+			return withinBudget(query, outside), true, nil
+		}
+	}
 	if len(all) == 0 {
 		why, err := explainNone(ctx, corpus, query, fmt.Sprintf("nothing is defined as %q; a search finds it in other forms", query.Text))
-		return Fragments(query, Retrieved{Warnings: []string{why}}), false, err
+		return Fragments(query, Retrieved{Warnings: append(outside.Warnings, why)}), false, err
 	}
 	shown := all[:min(len(all), 2*query.Limit)] // some may turn out to be copies
 	found, err := loadDefinitions(ctx, corpus, shown, query.MaxTokens)
@@ -55,12 +66,16 @@ func definitions(ctx context.Context, corpus Corpus, query Query) (Result, bool,
 		return Result{}, false, err
 	}
 	if !exact {
-		found.Warnings = append(found.Warnings, fmt.Sprintf("nothing is defined as exactly %q; these are the nearest names", query.Text))
+		found.Warnings = append(slices.Concat(found.Warnings, outside.Warnings), fmt.Sprintf("nothing is defined as exactly %q; these are the nearest names", query.Text))
 	}
 	found.Total = len(all)
+	return withinBudget(query, found), exact, nil
+}
+
+func withinBudget(query Query, found Retrieved) Result {
 	result := Fragments(Query{Limit: query.Limit, Files: query.Files}, found)
 	fitBudget(&result, query.MaxTokens)
-	return result, exact, nil
+	return result
 }
 
 // isOperator reports whether a query is only punctuation, such as <=>. That has no words to search for, but may be a symbol's name.
@@ -103,14 +118,13 @@ func definitionsOf(ctx context.Context, corpus Corpus, query Query, name symbols
 
 // loadDefinitions reads the lines to show of each definition.
 func loadDefinitions(ctx context.Context, corpus Corpus, all []definition, budget int) (found Retrieved, err error) {
-	mostLines := cmp.Or(budget, longestDefinition) // a line costs a token at least
 	spans, byRef := make([]rerank.Candidate, len(all)), map[any]definition{}
 	for i, d := range all {
-		d.members, d.shownTo = membersOf(d), d.EndLine
-		if len(d.members) > 0 {
-			d.shownTo = d.members[0].StartLine - 1
+		var others []Symbol
+		if d.EndLine-d.StartLine >= largeType {
+			others = d.file.Symbols()
 		}
-		d.shownTo = min(d.shownTo, d.StartLine+min(mostLines, d.EndLine)-1)
+		d.choose(others, budget)
 		c := d.file.Span(fragmentAt(d.file, d.StartLine), fragmentAfter(d.file, d.shownTo))
 		c.Symbol, c.Kind, c.Score = d.Qualified(), d.Kind, d.score
 		spans[i], byRef[c.Ref] = c, d
@@ -126,13 +140,23 @@ func loadDefinitions(ctx context.Context, corpus Corpus, all []definition, budge
 	return found, err
 }
 
+// choose decides which lines and members to show, given the symbols of the file.
+func (d *definition) choose(others []Symbol, budget int) {
+	mostLines := cmp.Or(budget, longestDefinition) // a line costs a token at least
+	d.members, d.shownTo = membersOf(*d, others), d.EndLine
+	if len(d.members) > 0 {
+		d.shownTo = d.members[0].StartLine - 1
+	}
+	d.shownTo = min(d.shownTo, d.StartLine+min(mostLines, d.EndLine)-1)
+}
+
 // membersOf returns the members of a large type, and none of anything else.
-func membersOf(d definition) (members []Symbol) {
+func membersOf(d definition, others []Symbol) (members []Symbol) {
 	if d.EndLine-d.StartLine < largeType || d.Kind == "function" || d.Kind == "method" || d.Kind == "test" || d.IsDetail() {
 		return nil
 	}
 	end := d.StartLine
-	for _, symbol := range symbols.Outlined(d.file.Symbols()) {
+	for _, symbol := range symbols.Outlined(others) {
 		if symbol.StartLine > end && symbol.EndLine <= d.EndLine { // not inside the member before
 			members, end = append(members, symbol), symbol.EndLine
 		}
@@ -153,7 +177,7 @@ func keepLines(c *rerank.Candidate, first, last int) {
 
 // describe adds to a fragment what its lines leave out of the definition.
 func (d definition) describe(f *Fragment) {
-	if d.shownTo < d.EndLine {
+	if f.External = d.isExternal; d.shownTo < d.EndLine {
 		f.Members, f.ContinuesAt, f.LastLine = d.members, f.EndLine+1, d.EndLine
 	}
 }

@@ -32,6 +32,8 @@ type Fragment struct {
 
 	// Redacted says that a secret in Content is masked. Never write such text back to the file.
 	Redacted bool `json:"redacted,omitempty"`
+	// External says that it is from an installed dependency. Repo is then the directory that Path counts from.
+	External bool `json:"external,omitempty"`
 	// ContinuesAt and LastLine are the lines of a definition that Content leaves out, if any.
 	ContinuesAt int `json:"continues_at,omitempty"`
 	LastLine    int `json:"last_line,omitempty"`

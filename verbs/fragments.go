@@ -25,6 +25,8 @@ func (a *fragments) Empty() string {
 	return ""
 }
 
+const withheld = "a dependency defines it, in a place that may not be read from here"
+
 func (a *fragments) Edit(keep func(repo, path string) bool, edit func(path, text string) string) {
 	kept := []retrieve.Fragment{}
 	for _, f := range a.Fragments {
@@ -33,6 +35,8 @@ func (a *fragments) Edit(keep func(repo, path string) bool, edit func(path, text
 			f.Symbol, f.Content, f.Members = edit(f.Path, f.Symbol), edit(f.Path, f.Content), editSymbols(f.Members, f.Path, edit)
 			f.Redacted = f.Redacted || secrets.HasMask(f.Content)
 			kept = append(kept, f)
+		} else if f.External && !slices.Contains(a.Warnings, withheld) {
+			a.Warnings = append(a.Warnings, withheld)
 		}
 	}
 	a.Total, a.Fragments = max(a.Total-len(a.Fragments)+len(kept), 0), kept
@@ -48,9 +52,16 @@ func (s Style) Result(result retrieve.Result) string {
 		if i > 0 {
 			out.WriteByte('\n')
 		}
+		s := s
+		if f.External {
+			s.FullPaths = true
+		}
 		out.WriteString(s.paint(render.Heading, fmt.Sprintf("%s:%d-%d", s.path(f.Repo, f.Path), f.StartLine, f.EndLine)))
 		if f.Symbol != "" {
 			out.WriteString("  " + s.paint(render.Bold, render.SafeLine(f.Symbol)))
+		}
+		if f.External {
+			out.WriteString(s.paint(render.Dim, "  (external)"))
 		}
 		if f.Redacted {
 			out.WriteString(s.paint(render.Dim, "  (a secret is masked)"))

@@ -66,11 +66,12 @@ var outline = define(Verb{
 
 var definitions = define(Verb{
 	Name:    "definitions",
-	Command: Help{Name: "def NAME", Summary: "Show where a name is defined", Example: "  indexer def Server.Shutdown"},
+	Command: Help{Name: "def NAME", Summary: "Show where a name is defined", Example: "  indexer def Server.Shutdown\n  indexer def http.Client.Do"},
 	Tool: Help{
 		Name: "definition", Summary: "Find a definition",
 		Details: "Get the whole definition of a function, method, type or constant whose name you know, with its doc comment; " +
-			"of a large type, its head and members. If several things have the name, all are counted; qualify it (Server.Close) to choose.",
+			"of a large type, its head and members. If several things have the name, all are counted; qualify it (Server.Close) to choose. " +
+			"A name that the code imports (http.Client.Do) is shown from the installed dependency.",
 	},
 	Agent: Help{Name: "find_definition", Details: "Show where a name is defined."},
 }, retrieve.Navigator.Definitions, nameParams, newFragments)

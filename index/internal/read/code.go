@@ -123,22 +123,30 @@ func (c *code) parse(key facts.Content, path string, src []byte) (*facts.File, e
 	if known := c.cache.Get(key); known != nil {
 		return known, nil
 	}
-	c.mu.Lock()
-	if len(c.idle) == 0 {
-		c.idle = append(c.idle, c.suspects.NewCutter())
-	}
-	cutter := c.idle[len(c.idle)-1]
-	c.idle = c.idle[:len(c.idle)-1]
-	c.mu.Unlock()
-
+	cutter := c.borrowCutter()
+	defer c.returnCutter(cutter)
 	parsed, err := cutter.Facts(path, key.Language, src)
 	if err == nil {
 		c.cache.Add(key, parsed)
 	}
+	return parsed, err
+}
+
+func (c *code) borrowCutter() *quarantine.Cutter {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.idle) == 0 {
+		return c.suspects.NewCutter()
+	}
+	cutter := c.idle[len(c.idle)-1]
+	c.idle = c.idle[:len(c.idle)-1]
+	return cutter
+}
+
+func (c *code) returnCutter(cutter *quarantine.Cutter) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.idle = append(c.idle, cutter)
-	return parsed, err
 }
 
 func (c *code) Holders(name string, defined bool) (paths []string) {

@@ -31,6 +31,9 @@ func LiteralName(text string) Name {
 	return name
 }
 
+// Parts returns the qualifiers, and then the bare name.
+func (n Name) Parts() []string { return append(slices.Clip(n.qualifiers), n.Bare) }
+
 // Qualifier returns the name's innermost qualifier, or "".
 func (n Name) Qualifier() string { return last(n.qualifiers) }
 
