@@ -130,3 +130,21 @@ func TestADefinitionThatIsCutSaysWhereItContinues(t *testing.T) {
 	fixture.Must(t, err)
 	fixture.Contains(t, text(ask(t, open(t, contextlib.Config{Dir: dir}), "hi", entry.Fragments{Fragments: result.Fragments})), `continues="`, `members="`, "method_5 ")
 }
+
+func TestADependencyOutsideTheWorkspaceNeedsAllowAll(t *testing.T) {
+	top := fixture.Tree(t, map[string]string{
+		"app/go.mod": "module app\n", "app/main.go": "package main\n\nimport \"ship\"\n\nfunc main() { ship.Load() }\n",
+		"go/src/ship/ship.go": "package ship\n\nfunc Load() {}\n",
+	})
+	t.Setenv("GOROOT", top+"/go")
+	m := synced(t, testmodel.Dir(t), top+"/app")
+	define := func(policy workspace.Policy) string {
+		session := open(t, contextlib.Config{Dir: top + "/app", Index: m, Providers: tools(t, top+"/app", policy)})
+		return lastText(round(t, session, "find_definition", `{"name":"ship.Load"}`))
+	}
+	fixture.Contains(t, define(workspace.AllowAll), outsideScope, "(external)", "func Load")
+	for _, policy := range []workspace.Policy{workspace.DenyOutside, workspace.ApproveOutside} {
+		fixture.Contains(t, define(policy), "a dependency defines it")
+		fixture.Lacks(t, define(policy), "func Load", "ship.go")
+	}
+}

@@ -16,8 +16,12 @@ import (
 	"github.com/codeindex-go/indexer/rerank"
 )
 
-// mostImporters bounds the files of a repository that are parsed to learn where a name comes from.
-const mostImporters = 30
+const (
+	// mostImporters bounds the files of a repository that are parsed to learn where a name comes from.
+	mostImporters = 30
+	// enoughImporters is how many need to import a qualified name, which seldom has two sources.
+	enoughImporters = 4
+)
 
 // externalDefinitions follows the repositories' imports of a name into their installed dependencies.
 func externalDefinitions(ctx context.Context, corpus Corpus, query Query) (found Retrieved, err error) {
@@ -51,12 +55,17 @@ func externalDefinitions(ctx context.Context, corpus Corpus, query Query) (found
 // external tries each part of a name as the one that is imported: http of http.Get, but Client of Client.Do.
 func (r *resolving) external(ctx context.Context, finder *installed.Finder, parts []string) (found []installed.Definition) {
 	for i, part := range parts {
+		asked := map[string]bool{}
 		for _, path := range r.importers(part, parts) {
+			if len(parts) > 1 && len(asked) == enoughImporters {
+				break
+			}
 			for _, use := range r.In(path) {
 				if use.Name != part || use.Import == nil || i > 0 && !mentions(*use.Import, parts[i-1]) {
 					continue
 				}
 				imported := *use.Import
+				asked[path] = true
 				imported.Path = strings.Trim(strings.Join(slices.Concat([]string{imported.Path}, parts[i+1:]), "."), ".")
 				found = append(found, finder.Find(ctx, r.code.Language(path), imported)...)
 			}
@@ -73,7 +82,7 @@ func (r *resolving) importers(word string, parts []string) []string {
 	paths := slices.DeleteFunc(r.code.Holders(word, false), func(path string) bool {
 		return !slices.Contains([]string{"go", "javascript", "python"}, resolve.Family(r.code.Language(path))) || !r.code.Admits(path)
 	})
-	if len(paths) > mostImporters {
+	if len(paths) > enoughImporters && len(parts) > 1 {
 		held := map[string]int{}
 		for _, part := range parts {
 			for _, path := range r.code.Holders(part, false) {

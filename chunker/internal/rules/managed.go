@@ -30,7 +30,7 @@ func refineJava(n syntax.Node, m *match) {
 }
 
 // CSharp is the C# language.
-var CSharp = &Grammar{name: "csharp", refine: refineCSharp, list: listCSharp, listed: csharpListed, dialect: skeleton.CSharp, prepare: maskCSharp, kinds: csharpKinds}
+var CSharp = &Grammar{name: "csharp", refine: refineCSharp, list: listCSharp, listed: csharpListed, dialect: skeleton.CSharp, prepare: maskCSharp, repair: repairCSharp, kinds: csharpKinds}
 
 const csharpListed = "file_scoped_namespace_declaration field_declaration event_field_declaration record_declaration"
 
@@ -68,7 +68,7 @@ func refineCSharp(n syntax.Node, m *match) {
 }
 
 // Kotlin is the Kotlin language.
-var Kotlin = &Grammar{name: "kotlin", refine: refineKotlin, list: listKotlin, listed: "package_header class_parameter multi_variable_declaration property_declaration", isHint: hasAny("fun ", "class ", "= {"), prepare: maskKotlin, kinds: map[string]string{
+var Kotlin = &Grammar{name: "kotlin", refine: refineKotlin, list: listKotlin, listed: "package_header class_parameter multi_variable_declaration property_declaration", isHint: hasAny("fun ", "class ", "= {"), repair: maskKotlin, kinds: map[string]string{
 	outline.Function: "function_declaration secondary_constructor",
 	outline.Class:    "class_declaration object_declaration",
 	outline.Type:     "type_alias",

@@ -124,10 +124,15 @@ var csharpNovelties = []novelty{
 }
 
 func maskCSharp(text []byte) []byte {
-	text = maskNovelties(maskDirectives(text), csharpNovelties)
+	text = maskDirectives(text)
 	if bytes.Contains(text, []byte(" extension")) || bytes.Contains(text, []byte("\textension")) {
 		maskExtensionBlocks(text)
 	}
+	return text
+}
+
+func repairCSharp(text []byte) []byte {
+	text = maskNovelties(text, csharpNovelties)
 	for _, keyword := range []string{"class ", "struct ", "interface "} {
 		text = addEmptyBodies(text, keyword)
 	}

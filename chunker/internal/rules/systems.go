@@ -165,7 +165,7 @@ func refineRust(n syntax.Node, m *match) {
 }
 
 // Swift is the Swift language.
-var Swift = &Grammar{name: "swift", refine: refineSwift, list: listSwift, listed: swiftListed, isHint: hasAny("func ", "struct ", "class ", "enum ", "= {"), prepare: maskSwift, kinds: map[string]string{
+var Swift = &Grammar{name: "swift", refine: refineSwift, list: listSwift, listed: swiftListed, isHint: hasAny("func ", "struct ", "class ", "enum ", "= {"), repair: maskSwift, kinds: map[string]string{
 	outline.Function:    "function_declaration init_declaration deinit_declaration subscript_declaration",
 	outline.Declaration: "protocol_function_declaration",
 	outline.Class:       "class_declaration",

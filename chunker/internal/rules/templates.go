@@ -83,7 +83,7 @@ func razorCode(o *outline.Outline) (code []embedded) {
 	at, line := 0, 0
 	for _, block := range razorBlocks(o.Src) {
 		at, line = block[1], line+bytes.Count(o.Src[at:block[1]], []byte("\n"))
-		code = append(code, embedded{razorMembers, append([]byte("class "+razorClass), maskCSharp(o.Src[at:block[2]])...), line})
+		code = append(code, embedded{razorMembers, append([]byte("class "+razorClass), maskCSharp(repairCSharp(o.Src[at:block[2]]))...), line})
 	}
 	return code
 }

@@ -115,7 +115,7 @@ func (r *Reader) HasError() bool { return r.hasError }
 // could not, and leaves o of no use.
 func (r *Reader) Outline(g *Grammar, o *outline.Outline) error {
 	err := r.read(g, o, o.Src)
-	if g.repair == nil || !errors.Is(err, errMisparsed) && (err != nil || !r.hasError) {
+	if g.repair == nil || !errors.Is(err, errMisparsed) && (err != nil || !r.parser.HasError()) {
 		return err
 	}
 	if text := g.repair(o.Src); !bytes.Equal(text, o.Src) {
@@ -140,7 +140,7 @@ func (r *Reader) read(g *Grammar, o *outline.Outline, text []byte) error {
 	if err := w.run(p, text, holes); err != nil {
 		return err
 	}
-	r.hasError = p.HasError() && w.isSource
+	r.hasError = w.hasError && w.isSource
 	if g.embedded != nil {
 		w.scripts = append(g.embedded(o), w.scripts...)
 	}
@@ -173,6 +173,7 @@ type walker struct {
 	*Grammar
 	out       *outline.Outline
 	isSource  bool // and not a digest of it, whose layout says nothing
+	hasError  bool // where it may have cost a definition
 	firstLine int
 	scripts   []embedded
 	match     match // here, since a local one would be allocated for each node
@@ -235,6 +236,9 @@ func (w *walker) children(parent syntax.Node, s scope) {
 		}
 		inner := s
 		symbol := n.Symbol()
+		if symbol >= len(w.kindOf) && !s.isQuiet && (!s.isLocal || isMultiline(n)) {
+			w.hasError = true
+		}
 		if symbol < len(w.isListed) && w.isListed[symbol] {
 			w.list(lister{w, parent, s.isLocal || s.isQuiet}, n)
 		}

@@ -78,6 +78,9 @@ func (f *Finder) Find(ctx context.Context, language string, imported resolve.Imp
 }
 
 func (f *Finder) follow(ctx context.Context, family, from string, imported resolve.Import, hops int) (found []Definition) {
+	if imported.Path == "" && family == "javascript" { // const name = require("package")
+		imported.Path = "default"
+	}
 	if imported.Path == "" || imported.Spec == "" || hops > mostHops {
 		return nil
 	}

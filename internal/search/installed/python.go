@@ -30,7 +30,11 @@ func (f *Finder) locatePython(from, spec string) []library {
 	for _, dir := range f.importPath(environment) {
 		for _, name := range []string{top, top + ".py", top + ".pyi"} {
 			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				return []library{{dir: dir, admits: isPython, searched: name, probePath: "-probe.py", probe: "import " + spec + " as m\n"}}
+				lib := library{dir: dir, admits: isPython, searched: name, probePath: "-probe.py", probe: "import " + spec + " as m\n"}
+				if name != top { // a file has no modules inside, but may have imported one, as os has path
+					lib.probe = "import " + top + "\nm = " + spec + "\n"
+				}
+				return []library{lib}
 			}
 		}
 	}
