@@ -140,7 +140,7 @@ func TestADependencyOutsideTheWorkspaceNeedsAllowAll(t *testing.T) {
 	m := synced(t, testmodel.Dir(t), top+"/app")
 	define := func(policy workspace.Policy) string {
 		session := open(t, contextlib.Config{Dir: top + "/app", Index: m, Providers: tools(t, top+"/app", policy)})
-		return lastText(round(t, session, "find_definition", `{"name":"ship.Load"}`))
+		return text(round(t, session, "find_definition", `{"name":"ship.Load"}`))
 	}
 	fixture.Contains(t, define(workspace.AllowAll), outsideScope, "(external)", "func Load")
 	for _, policy := range []workspace.Policy{workspace.DenyOutside, workspace.ApproveOutside} {
