@@ -12,6 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/bench/internal/chart"
 	"github.com/codeindex-go/indexer/bench/internal/cluster"
 	"github.com/codeindex-go/indexer/bench/internal/grow"
+	"github.com/codeindex-go/indexer/bench/internal/impact"
 	"github.com/codeindex-go/indexer/bench/internal/limits"
 	"github.com/codeindex-go/indexer/bench/internal/live"
 	"github.com/codeindex-go/indexer/bench/internal/masking"
@@ -30,7 +31,7 @@ func main() {
 	root.AddCommand(speed.Command(), speed.ScaleCommand(), speed.DeadlineCommand())
 	root.AddCommand(live.WatchCommand(), live.SoakCommand())
 	root.AddCommand(request.Command(), limits.Command(), cluster.Command(), grow.Command(), chart.Command())
-	root.AddCommand(masking.Command(), model.Command())
+	root.AddCommand(masking.Command(), model.Command(), impact.Command())
 	root.AddCommand(quality.Commands()...)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)

@@ -74,6 +74,26 @@ func TestAnswersAsAnIndexDoesAndWritesNothing(t *testing.T) {
 		answers[i] = []any{places(defined), slices.Sorted(slices.Values(places(used))), used.Total, places(similar), outline.Files}
 	}
 	equal(t, "def, refs, similar and outline", answers[0], answers[1])
+
+	// A cluster goes by names, which here is enough.
+	patch := "--- a/list/list.go\n+++ b/list/list.go\n@@ -85 +85 @@\n-func (l *List) lazyInit() {\n+func (l *List) lazyInit() { // once\n"
+	for i, v := range []retrieve.Verbs{c.Verbs, ix.Verbs} {
+		callers, err1 := v.Calls(t.Context(), retrieve.CallsQuery{Text: "List.lazyInit"})
+		callees, err2 := v.Calls(t.Context(), retrieve.CallsQuery{Text: "lazyInit", Callees: true})
+		impact, err3 := v.Impact(t.Context(), retrieve.ImpactQuery{Patch: patch})
+		check(t, errors.Join(err1, err2, err3))
+		if len(callers.Calls) == 0 || len(callees.Calls) == 0 || len(impact.Affected) == 0 || len(impact.Tests) == 0 {
+			t.Fatalf("nothing to compare: %+v %+v %+v", callers, callees, impact)
+		}
+		for _, warnings := range [][]string{callers.Warnings, callees.Warnings, impact.Warnings} {
+			equal(t, "a warning of matches by name", strings.Contains(strings.Join(warnings, " "), "list/list.go"), i == 0)
+		}
+		answers[i] = []any{callers.Total, callers.Calls[0].From.Symbol, callees.Calls[0].To.Symbol, impact.Changed[0].Symbol, impact.Totals.Affected}
+	}
+	equal(t, "callers, callees and impact", answers[0], answers[1])
+	if _, err := c.Impact(t.Context(), retrieve.ImpactQuery{}); !errors.Is(err, retrieve.ErrInvalid) {
+		t.Errorf("impact with no patch: %v", err)
+	}
 }
 
 func TestASmallRepositoryAmongLargeOnesGivesAllItsHits(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 
+	"github.com/codeindex-go/indexer/internal/search/change"
 	"github.com/codeindex-go/indexer/internal/search/installed"
 	"github.com/codeindex-go/indexer/internal/search/resolve"
 	"github.com/codeindex-go/indexer/rerank"
@@ -54,6 +55,14 @@ type Code interface {
 	File(path string) File
 	// Dependencies returns a new finder for what the repository imports.
 	Dependencies(ctx context.Context) *installed.Finder
+	// Changes returns the files that differ, by git, in the range of [ImpactQuery.Rev]. Excluded files are not among them.
+	Changes(ctx context.Context, revisions string) (files []change.File, warnings []string, err error)
+	// Excluded returns the reason for each path that a rule leaves out, whether or not a file is there.
+	Excluded(paths []string) (map[string]string, error)
+	// Outline returns the symbols of another version of a file.
+	Outline(ctx context.Context, path string, src []byte) ([]Symbol, error)
+	// Subdirectory returns the path from the top of the git repository to the root, or ".".
+	Subdirectory() string
 }
 
 // Listing is what lies at a path of a [Corpus].

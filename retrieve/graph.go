@@ -80,15 +80,11 @@ func (f *graphFile) node(s Symbol) *node {
 	if n != nil {
 		return n
 	}
-	n = &node{Place: Place{f.repo, f.path, strings.Clone(s.Qualified()), s.StartLine, s.EndLine}, file: f, kind: s.Kind}
-	switch s.Kind {
-	case "":
+	n = &node{Place: Place{f.repo, f.path, strings.Clone(s.Qualified()), s.StartLine, s.EndLine}, file: f, name: usableName(s), kind: s.Kind}
+	if s.Kind == "" {
 		if n.StartLine, n.EndLine = 1, 1; f.Len() > 0 {
 			n.EndLine = f.Span(f.Len()-1, f.Len()).EndLine
 		}
-	case "test", "section", "key", "namespace":
-	default:
-		n.name = segment.BareName(s.Name)
 	}
 	f.nodes[s] = n
 	return n

@@ -27,7 +27,7 @@ type Param struct {
 // Role says what a front end must know of a parameter, such as that it holds paths.
 type Role int
 
-// The roles. A verb's first parameter is its subject, which has one of the last four.
+// The roles. A verb's first parameter is its subject, which has one of the last five.
 const (
 	Option Role = iota
 	Limit       // the most results
@@ -36,10 +36,12 @@ const (
 	Filter   // directories or globs
 	Brief    // set where the answer is read as text
 	Deadline // in milliseconds
+	Patch    // a diff, which a command reads in place of a Revision of -
 	Words    // free text
 	Name     // or PATH:LINE, if the verb takes that
 	Place    // PATH:LINE, which a tool takes as path and line
 	Path     // a file or directory, by default the root
+	Revision // of git, by default HEAD
 )
 
 // Strings returns the value of a parameter that is a string or a list.

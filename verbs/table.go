@@ -10,7 +10,9 @@ import (
 )
 
 // All returns every verb.
-func All() []Verb { return []Verb{search, outline, definitions, references, similar, callers, callees} }
+func All() []Verb {
+	return []Verb{search, outline, definitions, references, similar, callers, callees, impact}
+}
 
 var search = define(Verb{
 	Name: "search",
@@ -160,6 +162,37 @@ func callsParams(q *retrieve.CallsQuery) []Param {
 		{Role: Limit, Value: &q.Limit, Flag: "limit,k", Usage: "the most calls to show (default 100)", Key: "k", About: "The most calls, up to 1000. Default: 100."},
 	}, scopeParams(&q.Scope)...)
 }
+
+type impactFinder interface {
+	Impact(context.Context, retrieve.ImpactQuery) (retrieve.Impact, error)
+}
+
+var impact = define(Verb{
+	Name: "impact",
+	Command: Help{
+		Name: "impact [REV]", Summary: "Show what a change touches, and the tests that reach it",
+		Details: `Show the symbols that a change edits, what uses them, the tests that reach them, and similar code that may need the same change.
+It compares the working tree with HEAD, or with REV, which may be a range. A REV of - reads a patch from standard input.`,
+		Example: `  indexer impact
+  indexer impact main... --depth 2
+  git diff --staged | indexer impact -`,
+	},
+	Tool: Help{
+		Name: "impact", Summary: "Show the impact of a change",
+		Details: "Get the symbols that a change edits, what uses them, the tests that reach them, and similar code that may need the same fix. " +
+			"Call it after editing, to choose tests and find what you missed, or to review a branch. By default the change is all that is not committed.",
+	},
+}, impactFinder.Impact, func(q *retrieve.ImpactQuery) []Param {
+	return append([]Param{
+		{Role: Revision, Value: &q.Rev, Key: "rev", About: "The commit to compare the working tree with, or a range such as main...HEAD. Default: HEAD."},
+		{Role: Patch, Value: &q.Patch, Key: "patch", About: "A unified diff, applied or not, instead of rev."},
+		{
+			Value: &q.Depth, Flag: "depth", Usage: "how many uses in a row to list as affected (default 1)",
+			Key: "depth", About: "How many uses in a row to list as affected, up to 20. Default: 1. Tests are sought farther.",
+		},
+		{Role: Limit, Value: &q.Limit, Flag: "limit,k", Usage: "the most places in each list (default 30)", Key: "k", About: "The most places in each list, up to 1000. Default: 30."},
+	}, scopeParams(&q.Scope)...)
+}, newImpact)
 
 func nameParams(q *retrieve.Query) []Param {
 	return listParams(q, Param{Role: Name, Key: "name", About: "An identifier, such as parseHeader or Server.Close."})

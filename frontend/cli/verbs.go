@@ -34,7 +34,7 @@ func (a *app) commandOf(verb verbs.Verb) *cobra.Command {
 	switch v.call.Params[0].Role {
 	case verbs.Words:
 		command.Args = cobra.MinimumNArgs(1)
-	case verbs.Path:
+	case verbs.Path, verbs.Revision:
 		command.Args = cobra.MaximumNArgs(1)
 	}
 	v.addFlags(command.Flags())
@@ -114,13 +114,17 @@ func (v *verbCommand) run(command *cobra.Command, args []string) error {
 func (v *verbCommand) read(command *cobra.Command, args []string) error {
 	subject, given := v.call.Params[0], strings.Join(args, " ")
 	if given == "-" && subject.Role != verbs.Path {
-		data, err := io.ReadAll(io.LimitReader(v.stdin, 2*retrieve.MaxQueryBytes+4)) // UTF-16 shrinks by half
+		most, end := int64(retrieve.MaxQueryBytes), ""
+		if subject.Role == verbs.Revision {
+			subject, most, end = v.call.Param(verbs.Patch), retrieve.MaxPatchBytes, "\n" // so that an empty patch still is one
+		}
+		data, err := io.ReadAll(io.LimitReader(v.stdin, 2*most+4)) // UTF-16 shrinks by half
 		if err != nil {
 			return err
 		}
-		given = string(charset.Decode(data))
+		given = cmp.Or(string(charset.Decode(data)), end)
 	}
-	if subject.Set(given); v.deadline > 0 {
+	if subject.Set(given); v.deadline > 0 && subject.Role != verbs.Patch {
 		v.wanted = given
 	}
 	limit := v.call.Param(verbs.Limit)

@@ -150,7 +150,7 @@ func (s *session) addBuffers(buffers map[string]string) error {
 			if skip := t.Walker.Allows(path); skip != "" {
 				s.warnings.Addf("the buffer %s is not searched: %s", name, skip)
 			} else {
-				v.overrides[path] = append([]byte{}, buffers[name]...)
+				v.overrides[path], v.unsaved = append([]byte{}, buffers[name]...), append(v.unsaved, path)
 			}
 		}
 		if !placed {

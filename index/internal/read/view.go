@@ -23,6 +23,7 @@ type view struct {
 	repo      *watch.Repo
 	published *snapshot.Snapshot
 	overrides map[string][]byte // unsaved and changed files; nil for one that is gone or left out
+	unsaved   []string          // those of the overrides that are the caller's buffers
 	lag       watch.Lag
 	budget    wait.Budget
 	walked    bool     // the whole tree was compared for this query

@@ -85,18 +85,19 @@ func (c Checkout) Uncommitted(ctx context.Context, files []string) (differing []
 		for len(submodules) > 0 && dir != "." && !submodules[dir] {
 			dir = path.Dir(dir)
 		}
-		if !submodules[dir] && !c.holds(file, blobs[file]) {
+		if !submodules[dir] && !Holds(filepath.Join(c.root, filepath.FromSlash(file)), blobs[file]) {
 			differing = append(differing, file)
 		}
 	}
 	return differing, nil
 }
 
-func (c Checkout) holds(file, blob string) bool {
+// Holds reports whether a file has the content of a blob, with either kind of line end.
+func Holds(file, blob string) bool {
 	if blob == "" {
 		return false
 	}
-	data, err := os.ReadFile(filepath.Join(c.root, filepath.FromSlash(file)))
+	data, err := os.ReadFile(file)
 	return err == nil && (isBlob(data, blob) || isBlob(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), blob))
 }
 

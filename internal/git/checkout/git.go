@@ -16,13 +16,7 @@ import (
 // Git runs a command that reads only settings, refs and objects. Allowing no
 // transport keeps a partial clone from fetching through a program of its choice.
 func Git(ctx context.Context, dir string, args ...string) ([]byte, error) {
-	safe := []string{"--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
-	command := exec.CommandContext(ctx, "git", append(safe, args...)...)
-	command.Dir = dir
-	command.Env = append(
-		slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG") }),
-		"GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
-	output, err := command.Output()
+	output, err := Command(ctx, dir, args...).Output()
 	if exit := (*exec.ExitError)(nil); errors.As(err, &exit) && len(exit.Stderr) > 0 {
 		return nil, fmt.Errorf("git %s: %s", args[0], bytes.TrimSpace(exit.Stderr))
 	}
@@ -30,4 +24,15 @@ func Git(ctx context.Context, dir string, args ...string) ([]byte, error) {
 		return nil, fmt.Errorf("git %s: %w", args[0], err)
 	}
 	return output, nil
+}
+
+// Command is [Git] for a caller that needs the pipes.
+func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	safe := []string{"--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=" + os.DevNull}
+	command := exec.CommandContext(ctx, "git", append(safe, args...)...)
+	command.Dir = dir
+	command.Env = append(
+		slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") && !strings.HasPrefix(v, "GIT_CONFIG") }),
+		"GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	return command
 }

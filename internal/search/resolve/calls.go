@@ -113,3 +113,15 @@ func (e *evaluator) runs(s symbol) []symbol {
 	}
 	return []symbol{s}
 }
+
+// Parameters returns the lines of a file that define a parameter of some name.
+func (r *Resolver) Parameters(path, name string) (lines []int) {
+	if f := r.file(path); f != nil {
+		for _, d := range f.Named(f.Find(name)) {
+			if f.Defs[d].Kind == facts.Parameter {
+				lines = append(lines, int(f.Defs[d].Line))
+			}
+		}
+	}
+	return lines
+}
