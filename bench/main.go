@@ -18,6 +18,7 @@ import (
 	"github.com/codeindex-go/indexer/bench/internal/masking"
 	"github.com/codeindex-go/indexer/bench/internal/model"
 	"github.com/codeindex-go/indexer/bench/internal/quality"
+	"github.com/codeindex-go/indexer/bench/internal/references"
 	"github.com/codeindex-go/indexer/bench/internal/request"
 	"github.com/codeindex-go/indexer/bench/internal/speed"
 )
@@ -31,7 +32,7 @@ func main() {
 	root.AddCommand(speed.Command(), speed.ScaleCommand(), speed.DeadlineCommand())
 	root.AddCommand(live.WatchCommand(), live.SoakCommand())
 	root.AddCommand(request.Command(), limits.Command(), cluster.Command(), grow.Command(), chart.Command())
-	root.AddCommand(masking.Command(), model.Command(), impact.Command())
+	root.AddCommand(masking.Command(), model.Command(), references.Command(), impact.Command())
 	root.AddCommand(quality.Commands()...)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)
