@@ -11,18 +11,19 @@ import (
 var tables = map[string]*uses.Table{
 	"go": uses.Go, "python": uses.Python,
 	"javascript": uses.JavaScript, "typescript": uses.TypeScript, "tsx": uses.TSX, "vue": uses.Component, "svelte": uses.Component,
+	"java": uses.Java, "csharp": uses.CSharp, "rust": uses.Rust,
 }
 
 // genericGrammars has the grammar of each language whose names are resolved by scope and imports alone.
 var genericGrammars = map[string]string{
-	"bash": "bash", "c": "c", "cpp": "cpp", "csharp": "csharp", "elixir": "elixir", "elm": "elm", "groovy": "groovy",
-	"java": "java", "kotlin": "kotlin", "lua": "lua", "ocaml": "ocaml", "php": "php", "protobuf": "protobuf", "ruby": "ruby",
-	"rust": "rust", "scala": "scala", "swift": "swift",
+	"bash": "bash", "elixir": "elixir", "elm": "elm", "groovy": "groovy",
+	"kotlin": "kotlin", "lua": "lua", "ocaml": "ocaml", "php": "php", "protobuf": "protobuf", "ruby": "ruby",
+	"scala": "scala", "swift": "swift",
 }
 
 // HasFacts reports whether [Chunker.Facts] reads a language.
 func HasFacts(language string) bool {
-	return tables[language] != nil || genericGrammars[language] != ""
+	return tables[language] != nil || language == "c" || language == "cpp" || genericGrammars[language] != ""
 }
 
 // Facts parses all of src, and returns its scopes, definitions and uses, from
@@ -30,6 +31,9 @@ func HasFacts(language string) bool {
 func (c *Chunker) Facts(language string, src []byte) (*facts.File, error) {
 	if table := tables[language]; table != nil {
 		return table.Read(&c.parser, src)
+	}
+	if language == "c" || language == "cpp" {
+		return uses.C(src, language == "cpp")
 	}
 	if !HasFacts(language) {
 		return nil, errors.New("the language has no grammar")

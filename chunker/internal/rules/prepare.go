@@ -123,6 +123,11 @@ var csharpNovelties = []novelty{
 	newNovelty("params ", `\b(params )[\w.]+<[^\[]*$`),
 }
 
+// MaskCSharpInPlace returns a copy of C# without what the grammar trips over. It moves nothing.
+func MaskCSharpInPlace(text []byte) []byte {
+	return maskNovelties(maskDirectives(text), csharpNovelties)
+}
+
 func maskCSharp(text []byte) []byte {
 	text = maskDirectives(text)
 	if bytes.Contains(text, []byte(" extension")) || bytes.Contains(text, []byte("\textension")) {

@@ -75,14 +75,20 @@ func (t *Table) parse(p *syntax.Parser, src []byte) (*walker, node, error) {
 	if err == nil && root.Type() == "ERROR" {
 		err = errMisparsed
 	}
+	w := newWalker(src)
+	w.table, w.text = t, text
+	return w, root, err
+}
+
+func newWalker(src []byte) *walker {
 	w := &walker{
 		File:  &facts.File{Names: []string{""}, Scopes: make([]facts.Scope, 1), Defs: make([]facts.Def, 1), Exprs: make([]facts.Expr, 1), Lists: make([]id, 1)},
-		table: t, text: text, names: map[string]facts.Name{"": 0}, lineStarts: []int{0}, untyped: map[string]facts.DefID{},
+		text: src, names: map[string]facts.Name{"": 0}, lineStarts: []int{0}, untyped: map[string]facts.DefID{},
 	}
 	for line := range bytes.Lines(src) {
 		w.lineStarts = append(w.lineStarts, w.lineStarts[len(w.lineStarts)-1]+len(line))
 	}
-	return w, root, err
+	return w
 }
 
 // walker builds the facts of one file.

@@ -13,6 +13,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/read/names"
 	"github.com/codeindex-go/indexer/index/internal/store/manifest"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/facts"
 	"github.com/codeindex-go/indexer/internal/search/filter"
 	"github.com/codeindex-go/indexer/merkle"
@@ -150,9 +151,24 @@ func (c *code) returnCutter(cutter *quarantine.Cutter) {
 }
 
 func (c *code) Holders(name string, defined bool) (paths []string) {
+	c.guarded(func() { paths = names.Paths(c.view.View, name, defined) })
+	return paths
+}
+
+func (c *code) Symbols(path string) (symbols []segment.Symbol) {
+	c.guarded(func() {
+		if file := c.File(path); file != nil {
+			symbols = file.Symbols()
+		}
+	})
+	return symbols
+}
+
+// guarded notes damage to the index, since the resolver has goroutines of its own.
+func (c *code) guarded(read func()) {
 	err := func() (err error) {
-		defer blockfile.Guard(&err)() // the resolver has goroutines of its own
-		paths = names.Paths(c.view.View, name, defined)
+		defer blockfile.Guard(&err)()
+		read()
 		return nil
 	}()
 	if err != nil {
@@ -160,7 +176,6 @@ func (c *code) Holders(name string, defined bool) (paths []string) {
 		defer c.mu.Unlock()
 		c.failure = err
 	}
-	return paths
 }
 
 func (c *code) Named(name string) (paths []string) {

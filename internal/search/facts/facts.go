@@ -72,6 +72,8 @@ type Def struct {
 	Value ID
 	// Owner is the type of a member that is written outside it, as a Go method is.
 	Owner ID
+	// Receiver is the type of a first parameter that may be written before the name, as with an extension method.
+	Receiver ID
 
 	Bases      List  // types whose members it has too
 	TypeParams List  // each evaluates to a type parameter
@@ -79,8 +81,12 @@ type Def struct {
 	Required   int32 // how many arguments a call must give
 }
 
-// Star names an import of every name.
-const Star = "*"
+// The names of aliases that stand for many.
+const (
+	Star     = "*"        // an import of every name
+	Using    = "#using"   // a namespace whose names may be used without it
+	Included = "#include" // a file whose text is taken in
+)
 
 // Kind is what a definition defines.
 type Kind uint8
@@ -123,6 +129,9 @@ const (
 	Optional                     // a member that an implementation may lack
 	Guessed                      // an import whose name is taken from its path, and may be another
 	Prototype                    // only announces a definition elsewhere
+	Macro
+	Constructor // has the name of its type
+	Partial     // one of the blocks that make up a type. With an Owner, it adds to that
 )
 
 // Expr is an expression. One that has a Line is a use of its Name.
@@ -130,6 +139,7 @@ type Expr struct {
 	Op     Op
 	Role   Role
 	InType bool // it names a type, and its value is an instance of that
+	Shape  uint8 // how Name is written: its number of type arguments, or one of the constants
 	Name   Name
 	X      ID
 	N      int32 // a number, a [DefID] or a [List], by Op. For a name that is called, the ID of the call
@@ -137,6 +147,14 @@ type Expr struct {
 
 	Line, Column int32
 }
+
+// The shapes of a name that limit what it can mean.
+const (
+	Tagged      = 255 - iota // after struct or the like
+	Initialized              // a field or a base, in the head of a constructor
+	Expanded                 // a macro, in a language that marks them
+	Dotted // a field or a method after a dot, in a language that has another mark for paths
+)
 
 // Op is the operation of an expression.
 type Op uint8
@@ -162,7 +180,8 @@ const (
 	Nth         // part N of the tuple X, or of anything else the Operator in Name
 	Tuple       // of Args. X, if set, is the list that has its methods
 	Either      // any of Args
-	Builtin     // a number, a string, or something else that has no members from the repository
+	Builtin     // a number, a string, or something else that has no members from the repository. Name may say which
+	Construct   // the constructors of the type X, whose Name is written there
 	Null
 )
 

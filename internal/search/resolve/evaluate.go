@@ -91,7 +91,12 @@ func (e *evaluator) compute(f *file, id facts.ID) value {
 		return v
 	case facts.Either:
 		return anyOf(e.valuesOf(f, args)...)
+	case facts.Construct:
+		return e.valueOf(e.meaning(f, id).keep(func(h hit) bool { return h.is(facts.Method) }))
 	case facts.Builtin:
+		if x.Name != 0 {
+			return value{kind: outside, isMade: true, origin: &Import{Path: f.Names[x.Name]}}
+		}
 		return value{kind: outside, isMade: true}
 	case facts.Null:
 		return value{kind: null}
@@ -168,13 +173,15 @@ func (e *evaluator) valueOfSymbol(s symbol) value {
 			return value{kind: function, symbol: s}
 		}
 	case facts.Class, facts.Interface, facts.TypeAlias:
-		return value{kind: class, symbol: s}
+		return value{kind: class, symbol: e.whole(s)}
 	case facts.Object:
 		return value{kind: instance, symbol: s}
 	case facts.TypeParam:
 		return value{kind: parameter, symbol: s}
 	case facts.Namespace:
-		return e.namespaceOf(s)
+		if s.def().Value == 0 {
+			return e.namespaceOf(s)
+		}
 	}
 	return e.value(s.file, s.def().Value)
 }
@@ -327,7 +334,7 @@ func (e *evaluator) call(f *file, v value, args facts.List) value {
 // callOutside returns the result of something outside, which is outside too unless it may hand back what it was given.
 func (e *evaluator) callOutside(f *file, v value, args facts.List) value {
 	switch ours := func() bool { return slices.ContainsFunc(e.valuesOf(f, args), value.mayBeOurs) }; {
-	case v.isMixed:
+	case v.isMixed, f.lang.generic && ours():
 		return value{}
 	case f.lang.static && (v.isMade || v.origin == nil || f.lang.keepsTypes != nil && f.lang.keepsTypes(v.origin.Spec)):
 	case !f.lang.static && v.origin != nil && v.origin.namesType(): // a constructor
@@ -358,6 +365,9 @@ func (e *evaluator) infer(f *file, fn value, args facts.List, withLambdas bool) 
 func (e *evaluator) unify(env []binding, want, got value, depth int) []binding {
 	if depth > mostNesting || got.kind == unknown || got.kind == null {
 		return env
+	}
+	if want.kind == instance && got.kind == function { // a lambda for an interface
+		want = e.callable(want.symbol.file, want)
 	}
 	switch want.kind {
 	case parameter:
@@ -425,7 +435,7 @@ func (e *evaluator) param(f *file, x *facts.Expr) value {
 		callee, args = call.X, facts.List(call.N)
 	}
 	return e.value(f, callee).each(func(v value) value {
-		if v.kind == outside && f.lang.static && !v.isMixed {
+		if v.kind == outside && f.lang.static && !v.isMixed && !f.lang.generic {
 			return v
 		}
 		return e.callable(f, v).each(func(fn value) value {
@@ -437,7 +447,7 @@ func (e *evaluator) param(f *file, x *facts.Expr) value {
 				return value{}
 			}
 			want := e.value(fn.symbol.file, params[x.N]).with(fn.env)
-			if want.contains(func(v value) bool { return v.kind == function }) {
+			if want.contains(func(v value) bool { return v.kind == function || v.kind == parameter && f.lang.mergesBases }) {
 				want = want.with(e.infer(f, fn, args, false))
 			}
 			return want

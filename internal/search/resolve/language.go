@@ -31,6 +31,18 @@ type language struct {
 	// visible, if set, reports whether a file could use a definition at all.
 	visible func(from *file, target symbol) bool
 
+	// fits, if set, reports whether a name, as it is written, can mean a definition. A method and a variable may then have one name.
+	fits func(s symbol, x *facts.Expr) bool
+	// global, if set, takes the place of the prelude and of missing. doubt is what bases that cannot be read may hold.
+	global func(e *evaluator, f *file, id facts.ID, doubt meaning) meaning
+	// qualified, if set, returns what the repository defines in a namespace, of which only the name is known.
+	qualified func(e *evaluator, f *file, x *facts.Expr, namespace string) meaning
+	// further, if set, returns what else a name may mean when m has nothing that fits, such as an extension method.
+	further func(e *evaluator, f *file, id facts.ID, m meaning) meaning
+	// parts, if set, returns the other blocks that add members and bases to a type.
+	parts func(e *evaluator, typ symbol) []symbol
+
+	root        string // the prelude's type whose members every value has
 	constructor string // the name of the method that takes the arguments of a call of a type
 	attached    reach  // where a type's members may be written outside it
 
@@ -42,6 +54,9 @@ type language struct {
 	renames       bool // another file may know a definition under an alias
 	implicitSelf  bool // a method names the members of its type without a receiver
 	subscripts    bool // type arguments are written as an index is
+	mergesBases   bool // a method does not hide the other overloads of a base
+	converts      bool // a constructor converts an argument without being named
+	generic       bool // any method from outside may return a type of its arguments
 	namespaces    bool // a namespace may be opened in many files
 }
 

@@ -20,7 +20,9 @@ func (e *evaluator) member(f *file, v value, name string) (m meaning) {
 			found.receivers = append(slices.Clip(found.receivers), v.symbol)
 		}
 		if v.kind == instance || v.kind == class || v.kind == parameter {
-			found = found.keep(func(h hit) bool { return h.file == nil || h.has(facts.Static) == (v.kind == class) })
+			found = found.keep(func(h hit) bool {
+				return h.file == nil || f.lang.overloads || h.has(facts.Static) == (v.kind == class)
+			})
 			receiver := e.instance(v)
 			receiver.isSuper = false
 			found.hits = slices.Clone(found.hits)
@@ -58,8 +60,10 @@ func (e *evaluator) inherited(f *file, v value, name string, depth int) (m meani
 	case parameter:
 		limit := e.value(v.symbol.file, v.symbol.def().Value)
 		m = e.inherited(f, limit, name, depth+1)
-		if limit.kind == instance {
-			m.receivers = append(slices.Clip(m.receivers), limit.symbol)
+		for _, limit := range limit.alternatives() {
+			if limit.kind == instance {
+				m.receivers = append(slices.Clip(m.receivers), limit.symbol)
+			}
 		}
 		return m
 	}
@@ -70,10 +74,12 @@ func (e *evaluator) inherited(f *file, v value, name string, depth int) (m meani
 		m = e.own(v.symbol, name)
 		m.hits = slices.Clone(m.hits)
 		for i := range m.hits {
-			m.hits[i].env, m.hits[i].depth = v.env, depth
+			m.hits[i].env, m.hits[i].depth = e.envOfPart(m.hits[i].symbol, v), depth
 		}
 	}
 	switch {
+	case v.symbol.file.lang.mergesBases && len(m.hits) > 0 && m.hits[0].is(facts.Method):
+		return e.withOverloads(m, e.inBases(f, v, name, depth))
 	case slices.ContainsFunc(m.hits, func(h hit) bool { return h.file == nil || !h.has(facts.Assigned) }):
 		return m
 	case v.kind == function && len(m.hits) == 0 && name == "__call__":
@@ -84,6 +90,9 @@ func (e *evaluator) inherited(f *file, v value, name string, depth int) (m meani
 	fromBases := e.inBases(f, v, name, depth)
 	if len(m.hits) == 0 {
 		if len(fromBases.hits) == 0 && !v.symbol.inRepo() { // the prelude lists only some members
+			if f.lang.generic && v.symbol.def().TypeParams == 0 {
+				return meaningOf(value{kind: outside, isMade: true, isPart: true})
+			}
 			return builtInMember
 		}
 		return fromBases
@@ -102,6 +111,8 @@ func (e *evaluator) inBases(f *file, v value, name string, depth int) (m meaning
 		switch {
 		case !found.isDefined():
 			m.add(found)
+		case f.lang.mergesBases && best.isDefined() && best.hits[0].is(facts.Method):
+			best = e.withOverloads(best, found)
 		case !best.isDefined(), e.outranks(found.hits[0], best.hits[0]):
 			best = found
 		}
@@ -132,7 +143,7 @@ func (e *evaluator) bases(v value) []value {
 		base.isSelf = false
 		bases[i] = base.with(v.env)
 	}
-	return bases
+	return append(bases, e.basesOfParts(v)...)
 }
 
 // own returns the members that a type itself defines under a name, in its body or outside it.
@@ -144,7 +155,10 @@ func (e *evaluator) own(typ symbol, name string) meaning {
 			}
 		}
 		lang := typ.file.lang
-		if len(m.hits) > 0 && !m.hits[0].announces() {
+		for _, part := range e.parts(typ) {
+			m.add(e.follow(part.file.in(part.def().Body, name)))
+		}
+		if len(m.hits) > 0 && (!m.hits[0].announces() || lang.overloads) {
 			return m
 		}
 		files := []*file{typ.file}
@@ -245,6 +259,7 @@ func (e *evaluator) isSubtype(sub, super symbol) bool {
 	if sub.file == nil || super.file == nil || sub == super {
 		return false
 	}
+	super = e.whole(super)
 	return remember(e, e.subtypes, [2]symbol{sub, super}, false, func() bool {
 		for _, base := range e.bases(value{kind: instance, symbol: sub}) {
 			for _, v := range base.alternatives() {
@@ -300,6 +315,9 @@ func (e *evaluator) sameSignature(a, b symbol) bool {
 }
 
 func (e *evaluator) sameParams(a, b symbol) bool {
+	if a.file.lang.overloads {
+		return e.sameOverload(a, b)
+	}
 	return slices.EqualFunc(e.valuesOf(a.file, a.def().Params), e.valuesOf(b.file, b.def().Params), func(a, b value) bool { return !differ(a, b) })
 }
 
@@ -325,7 +343,7 @@ func differ(a, b value) bool {
 
 // overrides reports whether a call of the member base may run the member sub, which has the same name.
 func (e *evaluator) overrides(sub, base symbol) bool {
-	if sub == base || sub.file.lang.overloads && !e.sameParams(sub, base) {
+	if sub == base || sub.file.lang.overloads && !e.mayOverride(sub, base) {
 		return false
 	}
 	return e.standsFor(e.owner(sub), e.owner(base))

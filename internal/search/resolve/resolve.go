@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/facts"
 )
 
@@ -28,6 +29,8 @@ type Repo interface {
 	Text(path string) []byte
 	// Holders returns the files that may hold a name, or with defined those that have a symbol of that name.
 	Holders(name string, defined bool) []string
+	// Symbols returns what the index lists for a file, which takes no parse.
+	Symbols(path string) []segment.Symbol
 	// Named returns the files with a name, such as go.mod, in any directory.
 	Named(name string) []string
 	// Has reports whether a file with some ending lies below a directory.

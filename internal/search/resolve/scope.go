@@ -14,9 +14,8 @@ func (e *evaluator) meaning(f *file, id facts.ID) meaning {
 		if f.lang.separateTypes && x.Role != facts.Imported && x.Line != 0 {
 			m = m.keep(func(h hit) bool { return h.file == nil || fitsPosition(h.def(), x.InType) })
 		}
-		if x.Role == facts.Called && x.N != 0 && f.lang.overloads {
-			count := len(f.List(facts.List(f.Exprs[x.N].N)))
-			m = m.keep(func(h hit) bool { return h.is(facts.Function, facts.Method) && h.takes(count) })
+		if f.lang.overloads {
+			m = e.overload(f, id, m)
 		}
 		return m
 	})
@@ -43,7 +42,12 @@ func (e *evaluator) lookUp(f *file, id facts.ID) (m meaning) {
 	switch x.Op {
 	case facts.Ident:
 		return e.inScope(f, id)
+	case facts.Construct:
+		return e.constructors(f, x)
 	case facts.Member:
+		if f.lang.fits != nil {
+			return e.selected(f, x)
+		}
 		return e.member(f, e.value(f, x.X), name)
 	case facts.Key:
 		literal := e.value(f, x.X)
@@ -109,13 +113,13 @@ func (e *evaluator) inScope(f *file, id facts.ID) meaning {
 			m.unsure = m.unsure && len(m.hits) > 0
 		default:
 			if found := f.visible(s, id, sameFunction, &narrowed); len(found) > 0 {
-				m = e.follow(found)
+				m = e.follow(found).keep(func(h hit) bool { return f.admits(h.symbol, x) })
 				m.narrowed = narrowed
 				return m
 			}
-			m = e.beside(f, s, name)
+			m = e.beside(f, s, x)
 		}
-		if m.isDefined() {
+		if m = m.fitting(f, x); m.isDefined() {
 			m.narrowed = narrowed
 			return m
 		}
@@ -123,6 +127,9 @@ func (e *evaluator) inScope(f *file, id facts.ID) meaning {
 			break
 		}
 		sameFunction = sameFunction && scope.Kind != facts.Body && scope.Kind != facts.Suite
+	}
+	if f.lang.global != nil {
+		return f.lang.global(e, f, id, doubt)
 	}
 	if m := e.inPrelude(f.lang, name); len(m.hits) > 0 {
 		return m
@@ -137,7 +144,8 @@ func (e *evaluator) inScope(f *file, id facts.ID) meaning {
 
 // beside looks for a name among those that a scope sees but does not define: the
 // members of a method's type, the rest of its package, and what it imports with a star.
-func (e *evaluator) beside(f *file, s facts.ScopeID, name string) (m meaning) {
+func (e *evaluator) beside(f *file, s facts.ScopeID, x *facts.Expr) (m meaning) {
+	name := f.Names[x.Name]
 	switch owner := (symbol{f, f.Scopes[s].Def}); {
 	case s == 0 && f.lang.around != nil && f.path != "":
 		m = e.inModule(f.lang.around(f), name)
@@ -146,8 +154,11 @@ func (e *evaluator) beside(f *file, s facts.ScopeID, name string) (m meaning) {
 	case owner.def().Owner != 0 && f.lang.implicitSelf:
 		m = e.member(f, e.instance(e.value(f, owner.def().Owner)), name)
 	}
-	if m.isDefined() {
+	if m = m.fitting(f, x); m.isDefined() {
 		return m
+	}
+	if f.lang.qualified != nil {
+		return e.inImported(f, s, x)
 	}
 	return e.inStars(f, s, name)
 }
@@ -160,7 +171,7 @@ func (f *file) visible(s facts.ScopeID, id facts.ID, sameFunction bool, narrowed
 	for _, d := range slices.Backward(f.Named(x.Name)) {
 		def := &f.Defs[d]
 		switch {
-		case def.Scope != s || def.Owner != 0:
+		case def.Scope != s || def.Owner != 0, !f.admits(symbol{f, d}, x):
 		case f.lang.separateTypes && x.Line != 0 && x.Role != facts.Imported && !fitsPosition(def, x.InType):
 		case def.Kind == facts.Narrowing:
 			if def.After < id && len(found) == 0 && narrowed.file == nil && f.Encloses(def.Block, x.Scope) {

@@ -194,9 +194,12 @@ func (e *evaluator) withSiblings(symbols []symbol) []symbol {
 				siblings = e.own(owner, s.name()).symbols()
 			}
 		}
+		if s.file.lang.fits != nil {
+			siblings = e.redeclarations(s)
+		}
 		for _, other := range siblings {
 			shadows := other.def().After != 0 && !other.has(facts.Rebinds)
-			if !seen[other] && other.isSymbol() && !shadows && other.has(facts.Static) == s.has(facts.Static) && (!s.file.lang.overloads || e.sameParams(s, other)) {
+			if !seen[other] && other.isSymbol() && !shadows && (other.has(facts.Static) == s.has(facts.Static) || s.file.lang.fits != nil) {
 				all, seen[other] = append(all, other), true
 			}
 		}
@@ -303,9 +306,9 @@ func (r *Resolver) usesWhere(f *file, test func(*facts.Expr) bool) (uses []Use) 
 	e := r.newEvaluator()
 	for id := range f.Exprs {
 		if x := &f.Exprs[id]; x.Line != 0 && test(x) {
-			m := e.meaning(f, facts.ID(id))
+			m := e.referent(f, facts.ID(id))
 			use := newUse(f, facts.ID(id), m)
-			if use.Match = Resolved; len(m.hits) == 0 {
+			if use.Match = Resolved; len(m.hits) == 0 || m.isTie {
 				use.Match = Possible
 			}
 			uses = append(uses, use)

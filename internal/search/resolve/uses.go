@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -204,7 +205,7 @@ func (s *search) in(path string) (result fileUses) {
 		if x.Line == 0 || !slices.Contains(names, x.Name) {
 			continue
 		}
-		m := e.meaning(f, facts.ID(id))
+		m := e.referent(f, facts.ID(id))
 		use := newUse(f, facts.ID(id), m)
 		use.Match = s.match(e, use.at, m)
 		if use.Name == s.Name || use.Match == Resolved {
@@ -223,7 +224,9 @@ func (s *search) in(path string) (result fileUses) {
 }
 
 func bestAtEachPlace(uses []Use) []Use {
-	slices.SortStableFunc(uses, func(a, b Use) int { return rank(b) - rank(a) })
+	slices.SortStableFunc(uses, func(a, b Use) int { 
+		return cmp.Or(rank(b)-rank(a), b.constructs()-a.constructs())
+	})
 	sortUses(uses)
 	return slices.CompactFunc(uses, func(a, b Use) bool { return a.Line == b.Line && a.Column == b.Column })
 }
@@ -301,6 +304,8 @@ func (i *Import) qualifier() string {
 
 func (s *search) match(e *evaluator, at place, m meaning) Match {
 	switch {
+	case m.isTie && s.isHit(m) && !s.settles(m):
+		return Possible
 	case s.isHit(m):
 		return Resolved
 	case s.Outside && !s.Elsewhere && s.Qualifier == "" && len(m.hits) > 0 && !m.isDefined():
@@ -311,7 +316,7 @@ func (s *search) match(e *evaluator, at place, m meaning) Match {
 		return Other
 	}
 	for _, wanted := range s.symbols {
-		if m.unsure && e.mayMean(at, m, wanted) || e.mayDispatch(m, wanted) {
+		if (m.unsure || m.hasRivals) && e.mayMean(at, m, wanted) || e.mayDispatch(m, wanted) {
 			return Possible
 		}
 	}
@@ -322,7 +327,7 @@ func (s *search) match(e *evaluator, at place, m meaning) Match {
 func (e *evaluator) mayMean(at place, m meaning, target symbol) bool {
 	x, lang := &at.file.Exprs[at.id], at.file.lang
 	switch {
-	case lang.family != target.file.lang.family, lang.visible != nil && !lang.visible(at.file, target):
+	case lang.family != target.file.lang.family, lang.visible != nil && !lang.visible(at.file, target), !at.couldName(target):
 		return false
 	case target.isLocal():
 		return x.Op == facts.Unknown && at.file == target.file
@@ -330,7 +335,7 @@ func (e *evaluator) mayMean(at place, m meaning, target symbol) bool {
 		return target.is(facts.Field)
 	case x.Op == facts.Ident:
 		return !target.isMember() || lang.implicitSelf
-	case x.Op == facts.Member && !target.isMember(): // the receiver would have to be a module
+	case x.Op == facts.Member && !target.isMember() && at.file.Exprs[x.X].Role != facts.AsType: // the receiver would have to be a module
 		return len(m.receivers) == 0 && (!lang.static || x.X != 0 && at.file.Exprs[x.X].Op == facts.Ident && !e.meaning(at.file, x.X).isDefined())
 	}
 	return true
@@ -341,7 +346,7 @@ func (e *evaluator) mayDispatch(m meaning, member symbol) bool {
 	if len(m.receivers) == 0 || !member.isMember() || member.has(facts.Static) {
 		return false
 	}
-	if member.file.lang.overloads && !slices.ContainsFunc(m.symbols(), func(s symbol) bool { return e.sameParams(s, member) }) {
+	if member.file.lang.overloads && !slices.ContainsFunc(m.symbols(), func(s symbol) bool { return e.mayOverride(member, s) }) {
 		return false
 	}
 	owner := e.owner(member)

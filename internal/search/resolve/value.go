@@ -219,6 +219,8 @@ type meaning struct {
 	hits      []hit
 	unsure    bool     // it may be something else too
 	receivers []symbol // the types in which it was looked up
+	isTie     bool     // only one of the hits is meant, or none, and it is not known which
+	hasRivals bool     // the hits are the likeliest of several definitions
 	narrowed  symbol   // gives its value here, if a test has shown that
 }
 
@@ -234,7 +236,7 @@ var unsure = meaning{unsure: true}
 
 func (m *meaning) add(other meaning) {
 	m.hits, m.receivers = append(m.hits, other.hits...), append(m.receivers, other.receivers...)
-	m.unsure = m.unsure || other.unsure
+	m.unsure, m.isTie, m.hasRivals = m.unsure || other.unsure, m.isTie || other.isTie, m.hasRivals || other.hasRivals
 }
 
 // keep leaves only the hits that pass a test, unless none does.
