@@ -27,19 +27,23 @@ var CSharp = &Table{grammar: "csharp", prepare: rules.MaskCSharpInPlace, finish:
 	"method_declaration local_function_statement constructor_declaration destructor_declaration operator_declaration " +
 		"conversion_operator_declaration": csMethod,
 	"property_declaration event_declaration indexer_declaration": csProperty,
-	"delegate_declaration":    csDelegate,
-	"enum_member_declaration": func(w *walker, n node) id { w.walk(n.Field("value")); w.define(facts.Field, n.Field("name"), n, w.op(facts.Self, w.self, 0)); return 0 },
-	"variable_declaration":    csVariables,
-	"foreach_statement":       csForeach,
-	"from_clause join_clause let_clause":                          csRangeVariable,
+	"delegate_declaration": csDelegate,
+	"enum_member_declaration": func(w *walker, n node) id {
+		w.walk(n.Field("value"))
+		w.define(facts.Field, n.Field("name"), n, w.op(facts.Self, w.self, 0))
+		return 0
+	},
+	"variable_declaration":               csVariables,
+	"foreach_statement":                  csForeach,
+	"from_clause join_clause let_clause": csRangeVariable,
 	"catch_declaration declaration_expression declaration_pattern": csBinding,
 	"recursive_pattern": func(w *walker, n node) id { return csPattern(w, n, 0) },
 	"is_pattern_expression": func(w *walker, n node) id {
 		csPattern(w, n.Field("pattern"), w.walk(n.Field("expression")))
 		return w.scalar("bool")
 	},
-	"attribute":      csAttribute,
-	"goto_statement": skip,
+	"attribute":         csAttribute,
+	"goto_statement":    skip,
 	"labeled_statement": func(w *walker, n node) id { w.children(n, n.First()); return 0 },
 
 	"identifier generic_name": func(w *walker, n node) id { return csName(w, facts.Ident, 0, n, false) },
@@ -52,10 +56,10 @@ var CSharp = &Table{grammar: "csharp", prepare: rules.MaskCSharpInPlace, finish:
 	},
 	"invocation_expression": csCall,
 	"object_creation_expression implicit_object_creation_expression": csNew,
-	"anonymous_object_creation_expression":          csAnonymous,
-	"with_expression":                               csWith,
-	"lambda_expression anonymous_method_expression": csLambda,
-	"argument":                                      csArgument,
+	"anonymous_object_creation_expression":                           csAnonymous,
+	"with_expression":                                                csWith,
+	"lambda_expression anonymous_method_expression":                  csLambda,
+	"argument": csArgument,
 	"array_creation_expression default_expression stackalloc_expression": csTyped("type"),
 	"cast_expression":                    csTyped("type"),
 	"as_expression":                      csTyped("right"),

@@ -18,24 +18,26 @@ var Java = &Table{grammar: "java", rules: map[string]rule{
 	},
 	"import_declaration": javaImport,
 	"module_declaration break_statement continue_statement": skip,
-	"labeled_statement":  func(w *walker, n node) id { w.children(n, n.First()); return 0 },
+	"labeled_statement": func(w *walker, n node) id { w.children(n, n.First()); return 0 },
 
-	"class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration":       javaClass,
+	"class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration":        javaClass,
 	"method_declaration constructor_declaration compact_constructor_declaration annotation_type_element_declaration": javaMethod,
 	"field_declaration constant_declaration local_variable_declaration":                                              javaVariables,
 	"resource catch_formal_parameter enhanced_for_statement instanceof_expression":                                   javaBinding,
 	"type_pattern record_pattern_component":                                                                          javaPattern,
-	"enum_constant":                javaEnumConstant,
-	"annotation marker_annotation": javaAnnotation,
+	"enum_constant":                                                                                                  javaEnumConstant,
+	"annotation marker_annotation":                                                                                   javaAnnotation,
 
-	"identifier":      ident,
-	"type_identifier": typeName,
+	"identifier":        ident,
+	"type_identifier":   typeName,
 	"scoped_identifier": member("scope", "name"),
-	"scoped_type_identifier": func(w *walker, n node) id { return w.asType(w.use(facts.Member, javaQualifier(w, n.First()), n.Last())) },
-	"generic_type":           func(w *walker, n node) id { return w.apply(w.walk(n.First()), w.values(n.Child("type_arguments"))...) },
-	"array_type":             func(w *walker, n node) id { return javaArray(w, w.walk(n.Field("element")), n.Field("dimensions")) },
+	"scoped_type_identifier": func(w *walker, n node) id {
+		return w.asType(w.use(facts.Member, javaQualifier(w, n.First()), n.Last()))
+	},
+	"generic_type":            func(w *walker, n node) id { return w.apply(w.walk(n.First()), w.values(n.Child("type_arguments"))...) },
+	"array_type":              func(w *walker, n node) id { return javaArray(w, w.walk(n.Field("element")), n.Field("dimensions")) },
 	"wildcard annotated_type": func(w *walker, n node) id { w.children(n, n.Last()); return w.walk(n.Last()) },
-	"catch_type type_bound":  anyChild,
+	"catch_type type_bound":   anyChild,
 	"integral_type floating_point_type boolean_type void_type": func(w *walker, n node) id { return w.scalar(string(n.Text())) },
 
 	"this":                            func(w *walker, _ node) id { return w.op(facts.Self, w.self, 0) },
@@ -50,13 +52,17 @@ var Java = &Table{grammar: "java", rules: map[string]rule{
 	"array_creation_expression":       javaNewArray,
 	"array_access":                    func(w *walker, n node) id { w.walk(n.Field("index")); return w.element(w.walk(n.Field("array"))) },
 	"class_literal":                   func(w *walker, n node) id { return w.apply(w.preludeType("Class"), w.walk(n.First())) },
-	"cast_expression":                 func(w *walker, n node) id { typ := w.walk(n.Field("type")); w.expect(n.Field("value"), typ); return typ },
-	"assignment_expression":           assignment,
-	"ternary_expression":              conditional,
-	"binary_expression":               binary("boolean"),
-	"update_expression":               func(w *walker, n node) id { return w.as(facts.Write, inner(w, n)) },
+	"cast_expression": func(w *walker, n node) id {
+		typ := w.walk(n.Field("type"))
+		w.expect(n.Field("value"), typ)
+		return typ
+	},
+	"assignment_expression":                     assignment,
+	"ternary_expression":                        conditional,
+	"binary_expression":                         binary("boolean"),
+	"update_expression":                         func(w *walker, n node) id { return w.as(facts.Write, inner(w, n)) },
 	"parenthesized_expression unary_expression": inner,
-	"return_statement":                returns,
+	"return_statement":                          returns,
 
 	"null_literal":      null,
 	"true false":        scalarOf("boolean"),

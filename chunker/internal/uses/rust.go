@@ -13,10 +13,10 @@ import (
 
 // Rust is the table of that language. References are not told from what they refer to, nor a future from its result.
 var Rust = &Table{grammar: "rust", prepare: openItemMacros, rules: map[string]rule{
-	"source_file declaration_list": rustItems,
-	"use_declaration":              func(w *walker, n node) id { rustUse(w, 0, n.Field("argument")); return 0 },
-	"extern_crate_declaration":     rustExternCrate,
-	"mod_item":                     func(w *walker, n node) id { rustModule(w, n, ""); return 0 },
+	"source_file declaration_list":          rustItems,
+	"use_declaration":                       func(w *walker, n node) id { rustUse(w, 0, n.Field("argument")); return 0 },
+	"extern_crate_declaration":              rustExternCrate,
+	"mod_item":                              func(w *walker, n node) id { rustModule(w, n, ""); return 0 },
 	"struct_item union_item enum_item":      rustStruct,
 	"trait_item":                            rustTrait,
 	"impl_item":                             rustImpl,
@@ -40,16 +40,18 @@ var Rust = &Table{grammar: "rust", prepare: openItemMacros, rules: map[string]ru
 	"generic_type generic_type_with_turbofish": func(w *walker, n node) id { return rustApply(w, w.walk(n.Field("type")), n) },
 	"generic_function":                         func(w *walker, n node) id { return rustApply(w, w.walk(n.Field("function")), n) },
 	"reference_type pointer_type type_binding type_cast_expression higher_ranked_trait_bound": valueOf("type"),
-	"abstract_type dynamic_type": valueOf("trait"),
-	"qualified_type":             func(w *walker, n node) id { w.walk(n.Field("type")); return w.walk(n.Field("alias")) },
-	"bounded_type trait_bounds":  func(w *walker, n node) id { return rustBounds(w, parts(n)) },
-	"function_type":              rustFunctionType,
-	"array_type":                 container("__slice", "element"),
-	"primitive_type":             rustPrimitive,
+	"abstract_type dynamic_type":  valueOf("trait"),
+	"qualified_type":              func(w *walker, n node) id { w.walk(n.Field("type")); return w.walk(n.Field("alias")) },
+	"bounded_type trait_bounds":   func(w *walker, n node) id { return rustBounds(w, parts(n)) },
+	"function_type":               rustFunctionType,
+	"array_type":                  container("__slice", "element"),
+	"primitive_type":              rustPrimitive,
 	"tuple_type tuple_expression": func(w *walker, n node) id { return w.tuple(w.values(n)...) },
 
-	"field_expression":     rustField,
-	"call_expression":      func(w *walker, n node) id { return w.call(facts.Call, w.walk(n.Field("function")), parts(n.Field("arguments"))) },
+	"field_expression": rustField,
+	"call_expression": func(w *walker, n node) id {
+		return w.call(facts.Call, w.walk(n.Field("function")), parts(n.Field("arguments")))
+	},
 	"struct_expression":    rustLiteral,
 	"closure_expression":   rustClosure,
 	"try_expression":       func(w *walker, n node) id { return w.implied(facts.Unwrap, w.walk(n.First()), "__ok") },
@@ -60,8 +62,8 @@ var Rust = &Table{grammar: "rust", prepare: openItemMacros, rules: map[string]ru
 	"reference_expression": func(w *walker, n node) id { expected := w.expectation(n); return w.expect(n.Field("value"), expected) },
 	"binary_expression":    binary("bool"),
 	"assignment_expression compound_assignment_expr": assignment,
-	"return_expression":                              func(w *walker, n node) id { returns(w, n); return null(w, n) },
-	"break_expression continue_expression":           func(w *walker, n node) id { w.children(n); return null(w, n) },
+	"return_expression":                    func(w *walker, n node) id { returns(w, n); return null(w, n) },
+	"break_expression continue_expression": func(w *walker, n node) id { w.children(n); return null(w, n) },
 	"parenthesized_expression unary_expression bracketed_type unsafe_block async_block else_clause": inner,
 
 	"block":                         rustBlock,

@@ -82,7 +82,7 @@ func (t *Table) parse(p *syntax.Parser, src []byte) (*walker, node, error) {
 
 func newWalker(src []byte) *walker {
 	w := &walker{
-		File:  &facts.File{Names: []string{""}, Scopes: make([]facts.Scope, 1), Defs: make([]facts.Def, 1), Exprs: make([]facts.Expr, 1), Lists: make([]id, 1)},
+		File: &facts.File{Names: []string{""}, Scopes: make([]facts.Scope, 1), Defs: make([]facts.Def, 1), Exprs: make([]facts.Expr, 1), Lists: make([]id, 1)},
 		text: src, names: map[string]facts.Name{"": 0}, lineStarts: []int{0}, untyped: map[string]facts.DefID{},
 	}
 	for line := range bytes.Lines(src) {

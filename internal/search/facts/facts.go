@@ -138,7 +138,7 @@ const (
 type Expr struct {
 	Op     Op
 	Role   Role
-	InType bool // it names a type, and its value is an instance of that
+	InType bool  // it names a type, and its value is an instance of that
 	Shape  uint8 // how Name is written: its number of type arguments, or one of the constants
 	Name   Name
 	X      ID
@@ -153,7 +153,7 @@ const (
 	Tagged      = 255 - iota // after struct or the like
 	Initialized              // a field or a base, in the head of a constructor
 	Expanded                 // a macro, in a language that marks them
-	Dotted // a field or a method after a dot, in a language that has another mark for paths
+	Dotted                   // a field or a method after a dot, in a language that has another mark for paths
 )
 
 // Op is the operation of an expression.
@@ -161,27 +161,27 @@ type Op uint8
 
 // The operations. Args is the list in N.
 const (
-	Unknown  Op = iota
-	Ident       // Name, looked up from Scope
-	Member      // X.Name
-	Key         // Name as a key in a literal of X: a member, unless X is a map
-	Unwrap      // X.Name if there is such a member, or else X: what an await yields
-	Operator    // X.Name, called with Args if it is a method. On a generic type or function, X[Args]
-	Call        // X(Args). To call a type is to make an instance
-	New         // the same, but a function too makes an instance of itself
-	Apply       // X with Args as its type arguments
-	Module      // what the import path in Name leads to
-	Defined     // the definition N
-	Self        // the receiver, in a method of the type X
-	Super       // the same, without the type's own members
-	TypeOf      // the type of X, as a value
-	TypeArg     // the Nth type parameter of the type X
-	Param       // the Nth parameter of the function X, or of the one that the call X calls
-	Nth         // part N of the tuple X, or of anything else the Operator in Name
-	Tuple       // of Args. X, if set, is the list that has its methods
-	Either      // any of Args
-	Builtin     // a number, a string, or something else that has no members from the repository. Name may say which
-	Construct   // the constructors of the type X, whose Name is written there
+	Unknown   Op = iota
+	Ident        // Name, looked up from Scope
+	Member       // X.Name
+	Key          // Name as a key in a literal of X: a member, unless X is a map
+	Unwrap       // X.Name if there is such a member, or else X: what an await yields
+	Operator     // X.Name, called with Args if it is a method. On a generic type or function, X[Args]
+	Call         // X(Args). To call a type is to make an instance
+	New          // the same, but a function too makes an instance of itself
+	Apply        // X with Args as its type arguments
+	Module       // what the import path in Name leads to
+	Defined      // the definition N
+	Self         // the receiver, in a method of the type X
+	Super        // the same, without the type's own members
+	TypeOf       // the type of X, as a value
+	TypeArg      // the Nth type parameter of the type X
+	Param        // the Nth parameter of the function X, or of the one that the call X calls
+	Nth          // part N of the tuple X, or of anything else the Operator in Name
+	Tuple        // of Args. X, if set, is the list that has its methods
+	Either       // any of Args
+	Builtin      // a number, a string, or something else that has no members from the repository. Name may say which
+	Construct    // the constructors of the type X, whose Name is written there
 	Null
 )
 

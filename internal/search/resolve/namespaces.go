@@ -136,7 +136,9 @@ func (e *evaluator) typeIn(f *file, x *facts.Expr, rank ranking) meaning {
 	if f.path == "" {
 		return meaning{}
 	}
-	paths := e.listed(f.lang, name, func(s segment.Symbol) bool { return s.Parent == "" && (listsType(s) || s.Kind != "namespace" && !s.IsDetail()) })
+	paths := e.listed(f.lang, name, func(s segment.Symbol) bool {
+		return s.Parent == "" && (listsType(s) || s.Kind != "namespace" && !s.IsDetail())
+	})
 	if len(paths) > mostNamesakes {
 		paths = slices.Clone(paths)
 		slices.SortStableFunc(paths, func(a, b string) int { return sharedDepth(f.path, b) - sharedDepth(f.path, a) })

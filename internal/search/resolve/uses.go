@@ -113,7 +113,7 @@ type search struct {
 	Wanted
 	symbols  []symbol
 	isWanted map[symbol]bool
-	names    []string // under which other files may know the symbols
+	names    []string    // under which other files may know the symbols
 	searched [][2]string // each name with the word that found its users
 }
 
@@ -224,7 +224,7 @@ func (s *search) in(path string) (result fileUses) {
 }
 
 func bestAtEachPlace(uses []Use) []Use {
-	slices.SortStableFunc(uses, func(a, b Use) int { 
+	slices.SortStableFunc(uses, func(a, b Use) int {
 		return cmp.Or(rank(b)-rank(a), b.constructs()-a.constructs())
 	})
 	sortUses(uses)
