@@ -75,6 +75,18 @@ func TestAnswersAsAnIndexDoesAndWritesNothing(t *testing.T) {
 	}
 	equal(t, "def, refs, similar and outline", answers[0], answers[1])
 
+	for i, v := range []retrieve.Verbs{c.Verbs, ix.Verbs} {
+		found, err := v.Grep(t.Context(), retrieve.GrepQuery{Patterns: []string{`\.lazy\w+\(`}, Context: 1})
+		if check(t, err); found.Total == 0 {
+			t.Fatalf("nothing to compare: %+v", found)
+		}
+		for j := range found.Matches {
+			found.Matches[j].Repo = ""
+		}
+		answers[i] = []any{found.Matches}
+	}
+	equal(t, "grep", answers[0], answers[1])
+
 	// A cluster goes by names, which here is enough.
 	patch := "--- a/list/list.go\n+++ b/list/list.go\n@@ -85 +85 @@\n-func (l *List) lazyInit() {\n+func (l *List) lazyInit() { // once\n"
 	for i, v := range []retrieve.Verbs{c.Verbs, ix.Verbs} {

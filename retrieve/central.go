@@ -16,7 +16,9 @@ import (
 
 const (
 	mostWeighed   = 3000 // symbols whose users are counted
-	sameFileDecay = 0.9  // so that a map covers more files
+	workWeight    = 0.5
+	longSymbol    = 100  // lines
+	sameFileDecay = 0.9 // so that a map covers more files
 	sameNameDecay = 0.5  // and does not list one name for each platform
 	outsideClaim  = 0.3  // of a namesake outside the files that are mapped
 )
@@ -30,9 +32,9 @@ type rankedSymbol struct {
 }
 
 // centralSymbols returns the symbols of some files, those that most other files
-// name first, and how many symbols there are. Of very many it returns the best.
-func centralSymbols(ctx context.Context, corpus Corpus, files []File) (ranked []rankedSymbol, total int, err error) {
-	if ranked, total, err = likelyCentral(ctx, corpus, files); err != nil {
+// use first, and how many symbols there are. Of very many it returns the best.
+func centralSymbols(ctx context.Context, corpus Corpus, files []File, l *links) (ranked []rankedSymbol, total int, err error) {
+	if ranked, total, err = likelyCentral(ctx, corpus, files, l); err != nil {
 		return nil, 0, err
 	}
 	usage, err := corpus.Usage(ctx, files, namesOf(ranked), false)
@@ -45,7 +47,12 @@ func centralSymbols(ctx context.Context, corpus Corpus, files []File) (ranked []
 	}
 	for i := range ranked {
 		item := &ranked[i]
-		item.score = item.weight * math.Log(1+usage[i].Users*item.claim()/(claims[item.bare]+outsideClaim*usage[i].Namesakes))
+		share := item.claim() / (claims[item.bare] + outsideClaim*usage[i].Namesakes)
+		item.score = item.weight * math.Log(1+l.usersOf(*item, usage[i].Users, share))
+		if l.isWhole() {
+			// What a program does is in code that is long and draws on much else, though few files may use it.
+			item.score += item.weight * workWeight * math.Log(1+l.out[item.path]) * math.Log(1+float64(item.EndLine-item.StartLine)/longSymbol)
+		}
 	}
 	ranked = best(ranked)
 	ofFile, ofName := map[string]float64{}, map[string]float64{}
@@ -59,7 +66,7 @@ func centralSymbols(ctx context.Context, corpus Corpus, files []File) (ranked []
 }
 
 // likelyCentral chooses the symbols that are worth an exact count, by a rough one.
-func likelyCentral(ctx context.Context, corpus Corpus, files []File) (ranked []rankedSymbol, total int, err error) {
+func likelyCentral(ctx context.Context, corpus Corpus, files []File, l *links) (ranked []rankedSymbol, total int, err error) {
 	scored := 0
 	for i, file := range files {
 		path, defined := pathOf(file), symbols.Outlined(file.Symbols())
@@ -82,7 +89,8 @@ func likelyCentral(ctx context.Context, corpus Corpus, files []File) (ranked []r
 			return nil, 0, err
 		}
 		for j, u := range usage {
-			ranked[scored+j].score = ranked[scored+j].weight * math.Log(2+u.Users)
+			item := &ranked[scored+j]
+			item.score = item.weight * (math.Log(2+u.Users) + math.Log(1+l.usersOf(*item, 0, 0)) + math.Log(1+float64(item.EndLine-item.StartLine)/longSymbol))
 		}
 		ranked = best(ranked)
 		scored = len(ranked)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 
+	"github.com/codeindex-go/indexer/internal/format/ngram"
 	"github.com/codeindex-go/indexer/internal/search/change"
 	"github.com/codeindex-go/indexer/internal/search/installed"
 	"github.com/codeindex-go/indexer/internal/search/resolve"
@@ -27,6 +28,11 @@ type Corpus interface {
 	Usage(ctx context.Context, among []File, names []string, rough bool) ([]Usage, error)
 	// Code returns the repositories whose files can be parsed, so that names can be resolved. A cluster has none.
 	Code(ctx context.Context, query Query) ([]Code, error)
+	// Sift returns the files that pass the query's filters and may meet a need, by repository and path, and what it cannot search.
+	Sift(ctx context.Context, query Query, need ngram.Need) ([]File, []Unsearched, error)
+	// Texts calls use with the text of each file, which is valid only meanwhile. The calls may run at once.
+	// It leaves out, with a warning, a file that is no longer what was indexed.
+	Texts(ctx context.Context, files []File, use func(i int, text []byte)) error
 	// Load is that of [Source]. It takes the candidates of any source or file of the corpus.
 	Load(ctx context.Context, candidates []rerank.Candidate) (loaded []rerank.Candidate, warnings []string, err error)
 	// WhyNone explains an answer with no results. It is empty if the query alone is the cause.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha512"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -35,7 +36,7 @@ func TestEveryVerbMasksSecrets(t *testing.T) {
 		hidden, key = append(hidden, noise(i)), key+"    "+noise(i)+"\n"
 	}
 	ix := build(t, map[string]string{
-		"settings.py": "def connect():\n    client = Client(token='" + token + "')\n    return client\n",
+		"settings.py": "def connect(token='" + token + "'):\n    client = Client(token='" + token + "')\n    return client\n",
 		"other.py":    "def check(user, password):\n    client = Client()\n    return user.password == hash(password)\n",
 		"notes.md":    "# Use " + token + "\n\nFor the client.\n",
 		"deploy.yaml": "tls:\n  name: 'edge'\n  key: |\n    -----BEGIN RSA PRIVATE" + " KEY-----\n" + key + "    -----END RSA PRIVATE" + " KEY-----\n",
@@ -66,6 +67,19 @@ func TestEveryVerbMasksSecrets(t *testing.T) {
 	keep(ix.Similar(ctx, retrieve.Query{Text: "other.py:2"}))
 	outlines, _ := outline(t, ix, "notes.md", 0)
 	testcli.Check(t, render.JSON(&out, outlines))
+	outlines, _ = outline(t, ix, "", 0)
+	testcli.Check(t, render.JSON(&out, outlines))
+	for _, pattern := range []string{"Client", ".", "ghp_", "[A-Z]{2}", "name"} {
+		for _, only := range []bool{false, true} {
+			matches, err := ix.Grep(ctx, retrieve.GrepQuery{Patterns: []string{pattern}, Context: 3, OnlyMatching: only})
+			testcli.Check(t, errors.Join(err, render.JSON(&out, matches)))
+		}
+	}
+	for pattern, want := range map[string]int{token[:9]: 0, "token='" + token[:5]: 0, noise(50)[:12]: 0, token: 3} {
+		if matches, err := ix.Grep(ctx, retrieve.GrepQuery{Patterns: []string{pattern}, Fixed: true}); err != nil || matches.Total != want {
+			t.Errorf("patterns must not spell out a secret, but %q has %d matches: %v", pattern, matches.Total, err)
+		}
+	}
 	for _, secret := range hidden {
 		if strings.Contains(out.String(), secret) {
 			at := strings.Index(out.String(), secret)

@@ -95,7 +95,7 @@ func TestMapKeepsItsBudget(t *testing.T) {
 	whole, all := outline(t, ix, "", 0)
 	for budget := 1; budget < whole.Tokens; budget += 23 {
 		outlines, names := outline(t, ix, "", budget)
-		spent := tokens.Count(verbs.Style{}.Outlines(retrieve.Outlines{Files: outlines.Files}))
+		spent := tokens.Count(verbs.Style{}.Outlines(retrieve.Outlines{Files: outlines.Files, Directories: outlines.Directories}))
 		if spent > budget || outlines.Tokens > budget || len(names)+outlines.Omitted != len(all)+whole.Omitted {
 			t.Errorf("budget %d: %d tokens, said to be %d; %d symbols shown and %d not", budget, spent, outlines.Tokens, len(names), outlines.Omitted)
 		}

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
+	_ "github.com/codeindex-go/indexer/internal/testutil/testseed"
 	"github.com/codeindex-go/indexer/vectorstore"
 )
 

@@ -2,6 +2,8 @@ package verbs
 
 import (
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/codeindex-go/indexer/internal/render"
@@ -23,21 +25,47 @@ func (a *outlines) Empty() string {
 }
 
 func (a *outlines) Edit(keep func(repo, path string) bool, edit func(path, text string) string) {
-	kept := []retrieve.FileOutline{}
+	kept, holding := []retrieve.FileOutline{}, map[string]bool{}
 	for _, file := range a.Files {
 		if keep(a.Repo, file.Path) {
-			kept = append(kept, retrieve.FileOutline{Path: file.Path, Symbols: editSymbols(file.Symbols, file.Path, edit)})
+			file.Symbols = editSymbols(file.Symbols, file.Path, edit)
+			kept, holding[directoryOf(file)] = append(kept, file), true
 		}
 	}
 	a.Files = kept
+	a.Directories = slices.DeleteFunc(a.Directories, func(dir retrieve.Directory) bool { return !holding[dir.Path] && !keep(a.Repo, dir.Path) })
 }
 
-// Outlines writes each file's symbols under its path.
+func directoryOf(file retrieve.FileOutline) string {
+	dir, _ := path.Split(file.Path)
+	return dir
+}
+
+// Outlines writes each file's symbols under its path, or in a map under its directory and its name.
 func (s Style) Outlines(outlines retrieve.Outlines) string {
 	var out strings.Builder
-	for _, file := range outlines.Files {
-		out.WriteString(s.paint(render.Heading, s.path(outlines.Repo, file.Path)) + s.note(outlines.Repo, file.Path) + "\n")
+	write := func(heading string, file retrieve.FileOutline) {
+		if out.WriteString(heading + s.note(outlines.Repo, file.Path)); file.EntryPoint {
+			out.WriteString(s.paint(render.Dim, "  entry point"))
+		}
+		out.WriteByte('\n')
 		s.writeSymbols(&out, file.Symbols)
+	}
+	inDirectory := map[string][]retrieve.FileOutline{}
+	for _, file := range outlines.Files {
+		if inDirectory[directoryOf(file)] = append(inDirectory[directoryOf(file)], file); len(outlines.Directories) == 0 {
+			write(s.paint(render.Heading, s.path(outlines.Repo, file.Path)), file)
+		}
+	}
+	for _, dir := range outlines.Directories {
+		files := inDirectory[dir.Path]
+		if dir.Path = s.path(outlines.Repo, dir.Path); dir.Path != "" && !strings.HasSuffix(dir.Path, "/") {
+			dir.Path += "/"
+		}
+		out.WriteString(s.paint(render.Heading, dir.String()) + "\n")
+		for _, file := range files {
+			write(" "+s.paint(render.Bold, render.SafeLine(path.Base(file.Path))), file)
+		}
 	}
 	if outlines.Omitted > 0 {
 		fmt.Fprintf(&out, "\n%d more symbols are not shown\n", outlines.Omitted)

@@ -22,12 +22,14 @@ type Param struct {
 	Choices     []string
 	// Key is the name in a tool call. Tools lack a parameter that has none.
 	Key, About string
+	// ToolDefault is the value of an int in a tool call that gives none, where that must be lower than a command's.
+	ToolDefault int
 }
 
 // Role says what a front end must know of a parameter, such as that it holds paths.
 type Role int
 
-// The roles. A verb's first parameter is its subject, which has one of the last five.
+// The roles. A verb's first parameter is its subject, which has a role from Pattern on.
 const (
 	Option Role = iota
 	Limit       // the most results
@@ -37,6 +39,7 @@ const (
 	Brief    // set where the answer is read as text
 	Deadline // in milliseconds
 	Patch    // a diff, which a command reads in place of a Revision of -
+	Pattern  // a list of regular expressions
 	Words    // free text
 	Name     // or PATH:LINE, if the verb takes that
 	Place    // PATH:LINE, which a tool takes as path and line
@@ -88,7 +91,9 @@ func (c *Call) SetTerms(asText bool, due time.Time) {
 	}
 }
 
-func (p Param) required() bool { return p.Role == Words || p.Role == Name || p.Role == Place }
+func (p Param) required() bool {
+	return p.Role == Pattern || p.Role == Words || p.Role == Name || p.Role == Place
+}
 
 const lineKey = "line"
 
@@ -153,7 +158,7 @@ func (c *Call) Decode(arguments []byte) error {
 			err = cmp.Or(take(p.Key, &text, true), take(lineKey, &line, true))
 			p.Set(fmt.Sprintf("%s:%d", text, line))
 		case isList:
-			if err = take(p.Key, &text, false); text != "" {
+			if err = take(p.Key, &text, p.required()); text != "" {
 				p.Set(text)
 			}
 		default:
@@ -161,6 +166,9 @@ func (c *Call) Decode(arguments []byte) error {
 		}
 		if err != nil {
 			return err
+		}
+		if number, ok := p.Value.(*int); ok && *number == 0 {
+			*number = p.ToolDefault
 		}
 	}
 	if len(given) > 0 {

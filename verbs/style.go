@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/codeindex-go/indexer/internal/render"
+	"github.com/codeindex-go/indexer/internal/search/symbols"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -14,6 +15,8 @@ import (
 type Style struct {
 	Colour      bool
 	LineNumbers bool
+	// Flat starts each line of a grep with its path, and ends it with its symbol unless NoSymbols.
+	Flat, NoSymbols bool
 	// FullPaths writes each path after its root, unless that is Home.
 	FullPaths bool
 	Home      string
@@ -37,16 +40,16 @@ func (s Style) note(repo, path string) string {
 	return s.Note(repo, path)
 }
 
-func (s Style) writeSymbols(out *strings.Builder, symbols []retrieve.Symbol) {
-	for _, symbol := range symbols {
-		fmt.Fprintf(out, "  %s %s\n", s.paint(render.Dim, fmt.Sprintf("%d-%d %s", symbol.StartLine, symbol.EndLine, symbol.Kind)), render.SafeLine(symbol.Qualified()))
+func (s Style) writeSymbols(out *strings.Builder, list []retrieve.Symbol) {
+	for _, symbol := range list {
+		fmt.Fprintf(out, "  %s %s\n", s.paint(render.Dim, fmt.Sprintf("%d-%d", symbol.StartLine, symbol.EndLine)), render.SafeLine(symbols.Label(symbol)))
 	}
 }
 
-func editSymbols(symbols []retrieve.Symbol, path string, edit func(path, text string) string) []retrieve.Symbol {
+func editSymbols(list []retrieve.Symbol, path string, edit func(path, text string) string) []retrieve.Symbol {
 	var edited []retrieve.Symbol
-	for _, symbol := range symbols {
-		symbol.Name, symbol.Parent = edit(path, symbol.Name), edit(path, symbol.Parent)
+	for _, symbol := range list {
+		symbol.Name, symbol.Parent, symbol.Signature = edit(path, symbol.Name), edit(path, symbol.Parent), edit(path, symbol.Signature)
 		edited = append(edited, symbol)
 	}
 	return edited

@@ -11,7 +11,7 @@ import (
 
 // All returns every verb.
 func All() []Verb {
-	return []Verb{search, outline, definitions, references, similar, callers, callees, impact}
+	return []Verb{search, grep, outline, definitions, references, similar, callers, callees, impact}
 }
 
 var search = define(Verb{
@@ -42,17 +42,58 @@ The index is built or refreshed first. A QUERY of - is read from standard input.
 	)
 }, newFragments)
 
+type grepper interface {
+	Grep(context.Context, retrieve.GrepQuery) (retrieve.Matches, error)
+}
+
+var grep = define(Verb{
+	Name: "grep",
+	Command: Help{
+		Name: "grep PATTERN [PATH...]", Summary: "Show every line that matches a regular expression",
+		Details: `Show every line of the indexed files that matches a regular expression, with the symbol around it.
+The flags are ripgrep's, and so is the exit status: 1 for no match, and 2 for a failure.`,
+		Example: `  indexer grep 'retr(y|ies)\b' src -i
+  indexer grep -F '<=>' -t cpp -l
+  indexer grep -w -e TODO -e FIXME -g '!*_test.go' -C 2`,
+	},
+	Tool: Help{
+		Name: "grep", Summary: "Find every match",
+		Details: "Get every line that matches a regular expression, under its file and symbol, and their total. " +
+			"Use it for exact text, or to show that something is absent. It is indexed, so it is quicker than running grep.",
+	},
+}, grepper.Grep, func(q *retrieve.GrepQuery) []Param {
+	return slices.Concat([]Param{
+		{Role: Pattern, Value: &q.Patterns, Flag: "regexp,e", Usage: "a `pattern`; may be repeated", Key: "pattern", About: "A regular expression, as in ripgrep. It matches within one line."},
+	}, scopeParams(&q.Scope), []Param{
+		{Role: Filter, Value: &q.Globs, Flag: "glob,g", Usage: "only this `glob`, or after ! not; may be repeated", Key: "glob", About: "Only this glob, or after ! not."},
+		{Value: &q.Fixed, Flag: "fixed-strings,F", Usage: "take the pattern as plain text", Key: "fixed", About: "Take the pattern as plain text."},
+		{Value: &q.IgnoreCase, Flag: "ignore-case,i", Usage: "ignore case", Key: "ignore_case", About: "Ignore case."},
+		{Value: &q.SmartCase, Flag: "smart-case,S", Usage: "ignore case, unless the pattern has a capital"},
+		{Value: &q.Word, Flag: "word-regexp,w", Usage: "match only whole words"},
+		{Value: &q.WholeLine, Flag: "line-regexp,x", Usage: "match only whole lines"},
+		{Value: &q.FilesOnly, Flag: "files-with-matches,l", Usage: "show only the paths"},
+		{Value: &q.Count, Flag: "count,c", Usage: "show only each file's number of matching lines", Key: "count", About: "List only the files, each with its count."},
+		{Value: &q.OnlyMatching, Flag: "only-matching,o", Usage: "show only the matches, each on its own line"},
+		{Value: &q.PerFile, Flag: "max-count,m", Usage: "the most lines of each file"},
+		{Value: &q.After, Flag: "after-context,A", Usage: "show this many lines after each match"},
+		{Value: &q.Before, Flag: "before-context,B", Usage: "show this many lines before each match"},
+		{Value: &q.Context, Flag: "context,C", Usage: "show this many lines around each match", Key: "context", About: "Lines to show around each match."},
+		{Value: &q.Width, Flag: "max-columns,M", Usage: "cut longer lines to this many bytes", ToolDefault: 300},
+		{Role: Limit, Value: &q.Limit, Flag: "limit,k", Usage: "the most lines to show (default 200000)", Key: "k", About: "The most lines. Default: 50.", ToolDefault: 50},
+	})
+}, newMatches)
+
 var outline = define(Verb{
 	Name: "outline",
 	Command: Help{
-		Name: "outline [PATH]", Summary: "List a file's symbols, or map a directory by its most central ones",
+		Name: "outline [PATH]", Summary: "List a file's symbols, or map a directory",
 		Example: `  indexer outline src/upload.go
   indexer outline src --max-tokens 500`,
 	},
 	Tool: Help{
 		Name: "outline", Summary: "Outline a file or directory",
-		Details: "List the symbols of a file with their line ranges, or map a directory by its most central symbols. " +
-			"It returns no code, so it is a cheap way to learn a layout and choose which lines to read.",
+		Details: "List the symbols of a file with their line ranges, or map a directory by its entry points and most used signatures. " +
+			"It returns no bodies, so it is a cheap way to learn a layout and choose which lines to read.",
 	},
 	Agent: Help{Name: "outline_code", Details: "List a file's symbols with their lines, or the main ones of a directory."},
 }, retrieve.Navigator.Outline, func(q *retrieve.OutlineQuery) []Param {

@@ -56,6 +56,9 @@ func Main() int {
 	if err == nil {
 		return 0
 	}
+	if errors.Is(err, errNoMatch) {
+		return exitFailed
+	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted; finished work is kept, and the next run goes on from there")
 	}
@@ -64,7 +67,7 @@ func Main() int {
 		a.say("Run `%s --help` for usage.", command.CommandPath())
 		return exitUsage
 	}
-	if errors.Is(err, retrieve.ErrInvalid) {
+	if errors.Is(err, retrieve.ErrInvalid) || errors.As(err, new(failedGrep)) {
 		return exitUsage
 	}
 	return exitFailed

@@ -24,7 +24,8 @@ import (
 type verbCommand struct {
 	*app
 	scope
-	call *verbs.Call
+	call    *verbs.Call
+	restyle func(*verbs.Style) // may be nil
 }
 
 func (a *app) commandOf(verb verbs.Verb) *cobra.Command {
@@ -43,6 +44,9 @@ func (a *app) commandOf(verb verbs.Verb) *cobra.Command {
 			addFlag(command, p)
 		}
 	}
+	if query, ok := v.call.Query.(*retrieve.GrepQuery); ok {
+		v.likeRipgrep(command, query)
+	}
 	return command
 }
 
@@ -57,7 +61,7 @@ func addFlag(command *cobra.Command, p verbs.Param) {
 	case *bool:
 		flags.BoolVarP(value, name, letter, *value, p.Usage)
 	case *[]string:
-		if p.Role == verbs.Filter { // a glob may hold commas
+		if p.Role == verbs.Filter || p.Role == verbs.Pattern { // either may hold commas
 			flags.StringArrayVarP(value, name, letter, nil, p.Usage)
 		} else {
 			flags.StringSliceVarP(value, name, letter, nil, p.Usage)
@@ -105,7 +109,9 @@ func (v *verbCommand) run(command *cobra.Command, args []string) error {
 		v.say("%s", nothing)
 	}
 	style := v.style()
-	style.FullPaths = len(c.roots) != 1
+	if style.FullPaths = len(c.roots) != 1; v.restyle != nil {
+		v.restyle(&style)
+	}
 	_, err = io.WriteString(v.stdout, answer.Text(style))
 	return err
 }
@@ -124,7 +130,10 @@ func (v *verbCommand) read(command *cobra.Command, args []string) error {
 		}
 		given = cmp.Or(string(charset.Decode(data)), end)
 	}
-	if subject.Set(given); v.deadline > 0 && subject.Role != verbs.Patch {
+	if subject.Role != verbs.Pattern { // which its command has set
+		subject.Set(given)
+	}
+	if v.deadline > 0 && subject.Role != verbs.Patch {
 		v.wanted = given
 	}
 	limit := v.call.Param(verbs.Limit)

@@ -99,7 +99,7 @@ func (s *server) expect(tool string, arguments args, failure bool, want string) 
 	}
 }
 
-var toolNames = []string{"calls", "definition", "impact", "outline", "references", "search", "similar", "status"}
+var toolNames = []string{"calls", "definition", "grep", "impact", "outline", "references", "search", "similar", "status"}
 
 func TestTools(t *testing.T) {
 	t.Parallel()
@@ -137,6 +137,8 @@ func TestTools(t *testing.T) {
 			s.expect("definition", args{"name": "total_invoice", "lang": "go"}, false, "no results")
 			s.expect("calls", args{"name": "RetryUpload"}, false, "  first  main.go:3")
 			s.expect("calls", args{"name": "first", "callees": true, "depth": 2}, false, "  RetryUpload  net/upload.go:")
+			s.expect("grep", args{"pattern": "def total_\\w+"}, false, "invoice.py\n total_invoice\n1:def total_invoice")
+			s.expect("grep", args{"pattern": "("}, true, "missing closing )")
 			s.expect("impact", args{"patch": "--- a/invoice.py\n+++ b/invoice.py\n@@ -1 +1 @@\n-def total(items):\n+def total_invoice(items):\n"}, false, "1-2 total  deleted")
 			s.expect("similar", args{"path": "net/upload.go", "line": 4, "k": 1}, false, "RetryDownload")
 			s.expect("outline", args{"path": "invoice.py"}, false, "1-2 function total_invoice")

@@ -194,7 +194,7 @@ func (c *collector) collect(r result) error {
 func (c *collector) place(r result) {
 	key := keyOf(r.file)
 	if r.entry != nil {
-		c.placed[key] = placed{c.writer.Add(r.entry, c.model.ID, c.model.Dimension, r.codes), len(r.entry.Fragments)}
+		c.placed[key] = placed{c.writer.Add(r.entry, r.filter, c.model.ID, c.model.Dimension, r.codes), len(r.entry.Fragments)}
 		c.Parsed, c.Embedded = c.Parsed+1, c.Embedded+r.embedded
 		if r.warning != "" {
 			c.Warnings = append(c.Warnings, r.warning)

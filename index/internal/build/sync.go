@@ -88,6 +88,9 @@ func (s *Sync) Apply(ctx context.Context) error {
 	if err == nil && s.tx.Manifest.Files == 0 {
 		s.Warnings.Add(whyEmpty(s.tx.Manifest))
 	}
+	if err == nil && s.repair {
+		err = s.restoreGrams(ctx)
+	}
 	if err == nil {
 		s.NeedsFill, err = s.model.AfterFiles(ctx, s.tx, s.before.Segments, &s.Warnings)
 	}

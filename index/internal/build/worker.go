@@ -15,6 +15,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/store/pool"
 	"github.com/codeindex-go/indexer/internal/files/regular"
 	"github.com/codeindex-go/indexer/internal/files/text"
+	"github.com/codeindex-go/indexer/internal/format/ngram"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/search/language"
@@ -72,6 +73,7 @@ type result struct {
 	size     int64
 	same     bool // as its record
 	entry    *segment.Entry
+	filter   ngram.Filter
 	codes    []byte
 	embedded int
 	warning  string
@@ -81,6 +83,7 @@ type worker struct {
 	*run
 	cutter
 	raw     []byte
+	grams   ngram.Builder
 	encoder *embed.Encoder
 	vector  []float32
 }
@@ -152,6 +155,7 @@ func (w *worker) analyse(ctx context.Context, file, old manifest.File) (result, 
 	if _, taken := w.claimed.LoadOrStore(key, struct{}{}); taken {
 		return r, nil
 	}
+	r.filter = w.grams.Filter(src)
 	if r.entry, r.warning, err = w.boundedEntry(ctx, file, src); err != nil || w.Model == nil {
 		return r, err
 	}

@@ -77,7 +77,7 @@ func plainPart(m *manifest.Manifest, pattern string) string {
 func (c *corpus) withLeftOut(ctx context.Context, v *view, q retrieve.Query, f *filter.Filter, name string) (snapshot.View, error) {
 	var readable []manifest.File
 	var unseen []string
-	for _, file := range skippedOf(v.Snapshot) {
+	for _, file := range v.SkippedFiles() {
 		unopenable := strings.HasPrefix(file.Skip, "unreadable")
 		if file.Skip == walk.SkipLinkedDir || unopenable && strings.HasSuffix(file.Path, "/") {
 			if mayReach(v.Manifest, q, strings.TrimSuffix(file.Path, "/")) {
@@ -112,15 +112,6 @@ func (c *corpus) withLeftOut(ctx context.Context, v *view, q retrieve.Query, f *
 		c.notes.Addf("the answer may be incomplete, as this source in %s was not searched: %s", v.Root, some(unseen, 5))
 	}
 	return c.withTables(ctx, v, tables, name)
-}
-
-func skippedOf(snap *snapshot.Snapshot) (skipped []manifest.File) {
-	for id := 0; id < snap.Len() && len(skipped) < snap.Skipped; id++ {
-		if file := snap.File(id); file.Skip != "" && snap.Live(id) {
-			skipped = append(skipped, file)
-		}
-	}
-	return skipped
 }
 
 // mayReach reports whether a query's filters may pass a file in a directory.

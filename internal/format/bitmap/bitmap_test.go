@@ -6,6 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/codeindex-go/indexer/internal/format/bitmap"
+	_ "github.com/codeindex-go/indexer/internal/testutil/testseed"
 )
 
 func draw(t *rapid.T) (bitmap.Bitmap, map[int]bool) {

@@ -12,6 +12,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/blockfile/blocktest"
 	"github.com/codeindex-go/indexer/internal/format/postings"
 	"github.com/codeindex-go/indexer/internal/search/terms"
+	_ "github.com/codeindex-go/indexer/internal/testutil/testseed"
 )
 
 var format = blockfile.Format{Kind: "test", Version: 1}

@@ -14,6 +14,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/postings"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/terms"
+	_ "github.com/codeindex-go/indexer/internal/testutil/testseed"
 )
 
 // source is a file of one-line fragments, each of which defines its first word.

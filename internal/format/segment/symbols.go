@@ -15,6 +15,8 @@ type Symbol struct {
 	Parent    string `json:"parent,omitempty"`
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line"`
+	// Signature is how it is declared, on one line. Only the outline of a directory has it.
+	Signature string `json:"signature,omitempty"`
 }
 
 // IsMajor reports whether the symbol is a unit of code, such as a function or a type.

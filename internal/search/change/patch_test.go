@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/codeindex-go/indexer/internal/search/change"
+	_ "github.com/codeindex-go/indexer/internal/testutil/testseed"
 )
 
 func TestAPatchGivesBothVersionsFromEither(t *testing.T) {

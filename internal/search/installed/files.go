@@ -16,6 +16,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/files/regular"
 	"github.com/codeindex-go/indexer/internal/files/text"
 	"github.com/codeindex-go/indexer/internal/files/walk"
+	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/search/facts"
 	"github.com/codeindex-go/indexer/internal/search/language"
 	"github.com/codeindex-go/indexer/internal/search/terms"
@@ -78,6 +79,9 @@ func (d *files) Text(file string) []byte {
 	}
 	return src
 }
+
+// Symbols returns none: a library has no index, and its languages need none.
+func (d *files) Symbols(string) []segment.Symbol { return nil }
 
 // Holders serves Go alone, whose packages are spread over files.
 func (d *files) Holders(name string, _ bool) []string {

@@ -75,5 +75,16 @@ func Weight(symbol segment.Symbol, r filekind.Kind) float64 {
 
 // Cost is the tokens of a symbol's line in an outline.
 func Cost(symbol segment.Symbol) int {
-	return tokens.Count(fmt.Sprintf("  %d-%d %s %s\n", symbol.StartLine, symbol.EndLine, symbol.Kind, symbol.Qualified()))
+	return tokens.Count(fmt.Sprintf("  %d-%d %s\n", symbol.StartLine, symbol.EndLine, Label(symbol)))
+}
+
+// Label is how an outline shows a symbol.
+func Label(symbol segment.Symbol) string {
+	switch {
+	case symbol.Signature == "":
+		return symbol.Kind + " " + symbol.Qualified()
+	case symbol.Parent == "" || terms.CountWord(symbol.Signature, segment.BareName(symbol.Parent)) > 0:
+		return symbol.Signature
+	}
+	return symbol.Parent + ": " + symbol.Signature
 }

@@ -12,6 +12,7 @@ CALLS = {
     "outline": {"path": "net"},
     "calls": {"name": "RetryUpload"},
     "definition": {"name": "RetryUpload"},
+    "grep": {"pattern": "RetryUpload"},
     "impact": {"patch": "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+x = 1\n"},
     "references": {"name": "RetryUpload"},
     "similar": {"path": "net/upload.go", "line": 4},

@@ -36,6 +36,12 @@ func newFile(snap snapshot.View, id int, seg *segment.Segment, entry int) *File 
 	return f
 }
 
+// Of returns an indexed file by its place in the manifest.
+func Of(snap snapshot.View, id int) *File {
+	file := snap.File(id)
+	return newFile(snap, id, snap.Part(file.Segment).Segment, file.Entry)
+}
+
 // Len returns the number of fragments.
 func (f *File) Len() int { return f.end - f.first }
 

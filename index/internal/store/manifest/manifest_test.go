@@ -18,6 +18,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/format/atomicfile"
 	"github.com/codeindex-go/indexer/internal/format/blockfile/blocktest"
 	"github.com/codeindex-go/indexer/internal/search/terms"
+	_ "github.com/codeindex-go/indexer/internal/testutil/testseed"
 	"github.com/codeindex-go/indexer/merkle"
 )
 

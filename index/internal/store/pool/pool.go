@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/format/atomicfile"
+	"github.com/codeindex-go/indexer/internal/format/ngram"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
@@ -28,16 +29,20 @@ type Sidecar struct{ Kind, Name string }
 // vectorsKind is the kind of sidecar that is named by a model's ID.
 const vectorsKind = "vec"
 
+// grams is the sidecar that tells which entries may hold a text.
+var grams = Sidecar{"gram", "text"}
+
 // checkers verify every byte of a sidecar, by kind.
 var checkers = map[string]func(path string) error{
 	vectorsKind: func(path string) error { return verifyFile(path, vectorfile.Open) },
+	grams.Kind:  func(path string) error { return verifyFile(path, ngram.Open) },
 }
 
 // VectorsOf names a model's sidecar.
 func VectorsOf(model string) Sidecar { return Sidecar{vectorsKind, model} }
 
 // sidecarsInUse returns those that a root with a model reads.
-func sidecarsInUse(model string) []Sidecar { return []Sidecar{VectorsOf(model)} }
+func sidecarsInUse(model string) []Sidecar { return []Sidecar{VectorsOf(model), grams} }
 
 // Place is where an entry lies.
 type Place struct {
@@ -80,6 +85,16 @@ func (p *Pool) Segment(id uint64) (*Ref[*segment.Segment], error) {
 // Vectors opens a segment's sidecar for a model, or returns nil if there is none.
 func (p *Pool) Vectors(id uint64, model string) (*Ref[*vectorfile.Shard], error) {
 	return openSidecar(p, id, VectorsOf(model), vectorfile.Open)
+}
+
+// Grams opens a segment's n-grams, or returns nil if it has none.
+func (p *Pool) Grams(id uint64) (*Ref[*ngram.Table], error) {
+	return openSidecar(p, id, grams, ngram.Open)
+}
+
+// WriteGrams writes a segment's n-grams, from a filter for each entry.
+func (p *Pool) WriteGrams(id uint64, filters []ngram.Filter) error {
+	return p.Disk.Write(p.sidecarPath(id, grams), ngram.Filters(filters))
 }
 
 func openSidecar[T io.Closer](p *Pool, id uint64, s Sidecar, open func(path string) (T, error)) (*Ref[T], error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/ngram"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 )
@@ -20,6 +21,7 @@ type Writer struct {
 	id      uint64
 	builder segment.Builder
 	rows    int
+	filters []ngram.Filter // for each entry
 	vectors map[Sidecar]*vectorfile.Writer
 }
 
@@ -32,14 +34,14 @@ func newID() uint64 { return rand.Uint64() | 1 }
 
 // Add appends an entry, and returns where it will lie after the next Flush.
 // codes holds each fragment's vector code for the model, or is empty.
-func (w *Writer) Add(e *segment.Entry, model string, dimension int, codes []byte) Place {
+func (w *Writer) Add(e *segment.Entry, filter ngram.Filter, model string, dimension int, codes []byte) Place {
 	if len(codes) > 0 {
 		vectors := w.vectorsAtEnd(model, dimension)
 		for code := range slices.Chunk(codes, vectorfile.CodeSize(dimension)) {
 			vectors.Add(code)
 		}
 	}
-	w.rows += len(e.Fragments)
+	w.rows, w.filters = w.rows+len(e.Fragments), append(w.filters, filter)
 	return Place{w.id, w.builder.Add(e)}
 }
 
@@ -71,11 +73,11 @@ func (w *Writer) Flush() error {
 		// Each retry on a full disk would leave more sidecars behind. A segment
 		// that did appear may be another root's by now.
 		if _, statErr := os.Stat(w.pool.segmentPath(w.id)); statErr != nil {
-			_ = w.pool.delete(w.id, maps.Keys(w.vectors))
+			_ = w.pool.delete(w.id, slices.Values(append(slices.Collect(maps.Keys(w.vectors)), grams)))
 		}
 		return err
 	}
-	w.id, w.rows = newID(), 0
+	w.id, w.rows, w.filters = newID(), 0, nil
 	return nil
 }
 
@@ -92,6 +94,12 @@ func (w *Writer) write() error {
 			return err
 		}
 		vectors.Reset()
+	}
+	// Where a filter is lacking there is no sidecar, so that a full reindex sees to it.
+	if !slices.ContainsFunc(w.filters, func(filter ngram.Filter) bool { return len(filter) == 0 }) {
+		if err := w.pool.WriteGrams(w.id, w.filters); err != nil {
+			return err
+		}
 	}
 	return w.pool.Disk.Write(w.pool.segmentPath(w.id), &w.builder)
 }
@@ -147,11 +155,29 @@ func (w *Writer) copy(selection Selection, stored Stored, moved map[Place]Place)
 			return err
 		}
 	}
+	filters := make([]ngram.Filter, len(selection.Entries))
+	if err := w.pool.readFilters(filters, selection); unlessDamage(err) != nil {
+		return err
+	}
+	w.filters = append(w.filters, filters...)
 	for i, entry := range selection.Entries {
 		moved[Place{selection.Segment, entry}] = Place{w.id, w.builder.Entries() + i}
 	}
 	w.builder.Copy(ref.Value, selection.Entries)
 	w.rows += len(rows)
+	return nil
+}
+
+func (p *Pool) readFilters(filters []ngram.Filter, selection Selection) (err error) {
+	defer blockfile.Guard(&err)()
+	ref, err := p.Grams(selection.Segment)
+	if ref == nil {
+		return err
+	}
+	defer ref.Release()
+	for i, entry := range selection.Entries {
+		filters[i] = ref.Value.Filter(entry)
+	}
 	return nil
 }
 

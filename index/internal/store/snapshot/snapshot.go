@@ -13,6 +13,7 @@ import (
 	"github.com/codeindex-go/indexer/index/internal/tree"
 	"github.com/codeindex-go/indexer/internal/format/bitmap"
 	"github.com/codeindex-go/indexer/internal/format/blockfile"
+	"github.com/codeindex-go/indexer/internal/format/ngram"
 	"github.com/codeindex-go/indexer/internal/format/segment"
 	"github.com/codeindex-go/indexer/internal/format/vectorfile"
 	"github.com/codeindex-go/indexer/internal/search/filter"
@@ -26,6 +27,9 @@ type Snapshot struct {
 
 	holders atomic.Int64
 	release []func()
+
+	listSkipped sync.Once
+	skipped     []manifest.File
 
 	mu     sync.Mutex
 	scopes [2]scopes // without a filter, and for the latest one
@@ -48,6 +52,7 @@ type Part struct {
 	ID      uint64
 	Segment *segment.Segment
 	Vectors *vectorfile.Shard // nil if there are none yet
+	Grams   *ngram.Table      // nil for a part in memory, or if they were lost
 }
 
 // Open opens what a manifest names. A missing segment is reported as damage.
@@ -68,7 +73,12 @@ func Open(p *pool.Pool, m *manifest.Manifest) (_ *Snapshot, err error) {
 			return nil, err
 		}
 		s.release = append(s.release, seg.Release)
-		part := Part{ID: id, Segment: seg.Value}
+		grams, err := p.Grams(id)
+		if err != nil {
+			return nil, err
+		}
+		s.release = append(s.release, grams.Release)
+		part := Part{ID: id, Segment: seg.Value, Grams: grams.Get()}
 		if m.Model.ID != "" {
 			vectors, err := p.Vectors(id, m.Model.ID)
 			if err != nil {

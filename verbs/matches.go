@@ -1,0 +1,92 @@
+package verbs
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/codeindex-go/indexer/internal/render"
+	"github.com/codeindex-go/indexer/retrieve"
+)
+
+type matches retrieve.Matches
+
+func newMatches(result retrieve.Matches) Answer { return new(matches(result)) }
+
+func (a *matches) Notes() *[]string { return &a.Warnings }
+
+func (a *matches) Empty() string {
+	if a.Total == 0 {
+		return "no matches"
+	}
+	return ""
+}
+
+func (a *matches) Edit(keep func(repo, path string) bool, edit func(path, text string) string) {
+	shown := len(a.Matches)
+	a.Files = slices.DeleteFunc(a.Files, func(f retrieve.MatchingFile) bool { return !keep(f.Repo, f.Path) })
+	a.Matches = slices.DeleteFunc(a.Matches, func(m retrieve.MatchingLine) bool { return !keep(m.Repo, m.Path) })
+	a.Total -= shown - len(a.Matches)
+	for i := range a.Matches {
+		m := &a.Matches[i]
+		m.Text, m.Symbol = edit(m.Path, m.Text), edit(m.Path, m.Symbol)
+		for _, lines := range [][]string{m.Before, m.After} {
+			for j := range lines {
+				lines[j] = edit(m.Path, lines[j])
+			}
+		}
+	}
+}
+
+// Text writes ripgrep's lines. Unless the style is Flat, they stand under their file and their symbol.
+func (a *matches) Text(s Style) string {
+	var out strings.Builder
+	for _, file := range a.Files {
+		if out.WriteString(s.paint(render.Heading, s.path(file.Repo, file.Path))); file.Count > 0 {
+			fmt.Fprintf(&out, ":%d", file.Count)
+		}
+		out.WriteByte('\n')
+	}
+	withContext := slices.ContainsFunc(a.Matches, func(m retrieve.MatchingLine) bool { return len(m.Before)+len(m.After) > 0 })
+	var last retrieve.MatchingLine
+	for i, m := range a.Matches {
+		path, sameFile := s.path(m.Repo, m.Path), i > 0 && m.Repo == last.Repo && m.Path == last.Path
+		write := func(number int, mark, text string) {
+			if s.Flat {
+				out.WriteString(s.paint(render.Heading, path) + mark)
+			}
+			if s.LineNumbers || !s.Flat {
+				out.WriteString(s.paint(render.Dim, strconv.Itoa(number)+mark))
+			}
+			if out.WriteString(render.Safe(text)); s.Flat && !s.NoSymbols && number == m.Line && m.Symbol != "" {
+				out.WriteString(s.paint(render.Dim, "  [in "+render.SafeLine(m.Symbol)+"]"))
+			}
+			out.WriteByte('\n')
+		}
+		written := 0 // the last line of this file so far
+		if sameFile {
+			written = last.Line + len(last.After)
+		}
+		if withContext && i > 0 && (sameFile && m.Line-len(m.Before) > written+1 || !sameFile && s.Flat) {
+			out.WriteString("--\n")
+		}
+		if !sameFile && !s.Flat {
+			out.WriteString(s.paint(render.Heading, path) + s.paint(render.Dim, s.note(m.Repo, m.Path)) + "\n")
+		}
+		if !s.Flat && (sameFile && m.Symbol != last.Symbol || !sameFile && m.Symbol != "") {
+			out.WriteString(" " + s.symbol(retrieve.Place{Symbol: m.Symbol}) + "\n")
+		}
+		for j, line := range m.Before {
+			if number := m.Line - len(m.Before) + j; number > written {
+				write(number, "-", line)
+			}
+		}
+		write(m.Line, ":", m.Text)
+		for j, line := range m.After {
+			write(m.Line+1+j, "-", line)
+		}
+		last = m
+	}
+	return out.String()
+}
