@@ -109,6 +109,8 @@ type Matches struct {
 	Total int `json:"total"`
 	// TotalFiles counts the files that have any.
 	TotalFiles int `json:"total_files"`
+	// WithContext says that the query asked for lines around each match.
+	WithContext bool `json:"with_context,omitempty"`
 	// Unsearched is what passes the filters and was not searched.
 	Unsearched []Unsearched `json:"unsearched"`
 	Warnings   []string     `json:"warnings"`
@@ -166,6 +168,7 @@ func grep(ctx context.Context, corpus Corpus, query GrepQuery) (Matches, bool, e
 		return Matches{}, false, err
 	}
 	result := Matches{Matches: []MatchingLine{}, Files: []MatchingFile{}, Unsearched: append([]Unsearched{}, unsearched...)}
+	result.WithContext = query.Before+query.After+query.Context > 0 && !query.OnlyMatching
 	if err := result.scan(ctx, corpus, files, p, query); err != nil {
 		return Matches{}, false, err
 	}

@@ -19,7 +19,7 @@ const (
 type links struct {
 	coverage float64             // the share of the source's lines that was resolved
 	users    map[[2]string][]int // for a file and a name, the defining line that each user means
-	named    map[string]float64  // the files that use anything of a name
+	named    map[string]float64  // the files in which a name is resolved, to whatever symbol
 	in, out  map[string]float64  // the files that use a file, and those that it uses
 	warnings []string
 }

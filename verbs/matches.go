@@ -48,7 +48,6 @@ func (a *matches) Text(s Style) string {
 		}
 		out.WriteByte('\n')
 	}
-	withContext := slices.ContainsFunc(a.Matches, func(m retrieve.MatchingLine) bool { return len(m.Before)+len(m.After) > 0 })
 	var last retrieve.MatchingLine
 	for i, m := range a.Matches {
 		path, sameFile := s.path(m.Repo, m.Path), i > 0 && m.Repo == last.Repo && m.Path == last.Path
@@ -68,7 +67,7 @@ func (a *matches) Text(s Style) string {
 		if sameFile {
 			written = last.Line + len(last.After)
 		}
-		if withContext && i > 0 && (sameFile && m.Line-len(m.Before) > written+1 || !sameFile && s.Flat) {
+		if a.WithContext && i > 0 && (sameFile && m.Line-len(m.Before) > written+1 || !sameFile && s.Flat) {
 			out.WriteString("--\n")
 		}
 		if !sameFile && !s.Flat {

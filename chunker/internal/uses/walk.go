@@ -324,10 +324,13 @@ func (w *walker) call(op facts.Op, callee id, args []node) id {
 	return call
 }
 
-// define adds a definition to the present scope, visible in all of it. whole is all its text, and name may be absent.
+// define adds a definition to the present scope, visible in all of it. whole is all its text. It and name may be absent.
 func (w *walker) define(kind facts.Kind, name, whole node, value id) facts.DefID {
-	first, last := whole.Lines()
-	d := facts.Def{Name: w.name(name.Text()), Kind: kind, Scope: w.scope, Block: w.scope, Value: value, StartLine: int32(first + 1), EndLine: int32(last + 1)}
+	d := facts.Def{Name: w.name(name.Text()), Kind: kind, Scope: w.scope, Block: w.scope, Value: value}
+	if whole.Exists() {
+		first, last := whole.Lines()
+		d.StartLine, d.EndLine = int32(first+1), int32(last+1)
+	}
 	if name.Exists() {
 		d.Line, d.Column = w.position(name)
 	}

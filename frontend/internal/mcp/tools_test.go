@@ -142,7 +142,7 @@ func TestTools(t *testing.T) {
 			s.expect("impact", args{"patch": "--- a/invoice.py\n+++ b/invoice.py\n@@ -1 +1 @@\n-def total(items):\n+def total_invoice(items):\n"}, false, "1-2 total  deleted")
 			s.expect("similar", args{"path": "net/upload.go", "line": 4, "k": 1}, false, "RetryDownload")
 			s.expect("outline", args{"path": "invoice.py"}, false, "1-2 function total_invoice")
-			s.expect("outline", nil, false, "net/upload.go")
+			s.expect("outline", nil, false, " upload.go\n  3-6 func RetryUpload(")
 			s.expect("status", args{"skipped": true, "repo": "shop"}, false, "blob.bin")
 
 			s.expect("search", nil, true, "query")

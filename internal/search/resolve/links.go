@@ -4,7 +4,7 @@ package resolve
 type Links struct {
 	Path    string
 	Symbols []Symbol        // those of other files that it is known to use, once each
-	Names   map[string]bool // all that it uses, whatever they mean
+	Names   map[string]bool // that are resolved in it, to whatever symbol
 }
 
 // Links resolves every name in some files. It leaves out those that cannot be parsed.
@@ -17,7 +17,9 @@ func (r *Resolver) Links(paths []string) (all []Links) {
 		}
 		links, seen := Links{Path: paths[i], Names: map[string]bool{}}, map[symbol]bool{}
 		for _, use := range uses {
-			links.Names[use.Name] = true
+			if use.Match == Resolved && (len(use.Targets) > 0 || use.Import != nil) {
+				links.Names[use.Name] = true
+			}
 			for _, target := range use.Targets {
 				if use.Match == Resolved && target.Path != paths[i] && !seen[target.symbol] {
 					seen[target.symbol], links.Symbols = true, append(links.Symbols, target)
