@@ -94,7 +94,8 @@ func (r *cReader) chooseName(h *cHead, names []int, beforePointer int, hasType b
 	}
 	name := last(first, len(names))
 	if h.next == '(' && h.group < 0 && len(names) > 0 {
-		if h.isSpecial = !hasType && where != inParameters && r.isSpecial(names[len(names)-1], h.end); h.isSpecial || name >= 0 {
+		hasResult := slices.ContainsFunc(names[:len(names)-1], func(at int) bool { return !isMacroLike(r.word(at)) })
+		if h.isSpecial = !hasType && !hasResult && where != inParameters && r.isSpecial(names[len(names)-1], h.end); h.isSpecial || name >= 0 {
 			name = len(names) - 1
 		}
 	}

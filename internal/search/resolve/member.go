@@ -108,6 +108,9 @@ func (e *evaluator) inBases(f *file, v value, name string, depth int) (m meaning
 	var best meaning
 	for _, base := range e.bases(v) {
 		found := e.inherited(f, base, name, depth+1)
+		if !v.symbol.inRepo() && base.symbol.inRepo() { // a smart pointer
+			found.receivers = append(slices.Clip(found.receivers), base.symbol)
+		}
 		switch {
 		case !found.isDefined():
 			m.add(found)

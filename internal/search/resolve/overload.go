@@ -417,8 +417,24 @@ func distinctArguments(a, b value, depth int) bool {
 
 // sameOverload reports whether two functions may have the same parameters.
 func (e *evaluator) sameOverload(a, b symbol) bool {
-	return a.has(facts.Variadic) == b.has(facts.Variadic) &&
-		slices.EqualFunc(e.valuesOf(a.file, a.def().Params), e.valuesOf(b.file, b.def().Params), func(a, b value) bool { return !distinct(a, b, 0) })
+	if a.has(facts.Variadic) != b.has(facts.Variadic) || len(a.file.List(a.def().Params)) != len(b.file.List(b.def().Params)) {
+		return false
+	}
+	return slices.EqualFunc(e.paramsBeside(a, b), e.paramsBeside(b, a), func(a, b value) bool { return !distinct(a, b, 0) })
+}
+
+// paramsBeside returns the types of a method's parameters, with the type arguments that the owner of another gives to its own.
+func (e *evaluator) paramsBeside(method, other symbol) []value {
+	params := e.valuesOf(method.file, method.def().Params)
+	isGeneric := func(v value) bool { return v.contains(func(v value) bool { return v.kind == parameter }) }
+	if !slices.ContainsFunc(params, isGeneric) || !method.isMember() || !other.isMember() || e.owner(other).file == nil {
+		return params
+	}
+	as, _ := e.asBase(value{kind: instance, symbol: e.owner(other)}, e.owner(method), 0)
+	for i := range params {
+		params[i] = params[i].with(as.env)
+	}
+	return params
 }
 
 // isVariant reports whether two functions are one, declared twice or once for each platform.

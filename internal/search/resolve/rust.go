@@ -160,6 +160,9 @@ func globalRust(e *evaluator, f *file, id facts.ID, doubt meaning) meaning {
 	if (x.Role == facts.AsType || x.Role == facts.Imported) && !x.InType && unicode.IsLower(rune(name[0])) {
 		return meaningOf(rustCrate(e.Resolver, f, name))
 	}
+	if x.Role == facts.Called && unicode.IsLower(rune(name[0])) && len(e.holders(f.lang, name, true)) == 0 {
+		return builtInMember
+	}
 	if x.Role != facts.Read && len(e.holders(f.lang, name, true)) == 0 || len(doubt.hits) > 0 && !doubt.unsure {
 		return outsideName(f, name)
 	}
