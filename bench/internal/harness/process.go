@@ -20,6 +20,7 @@ var ErrCap = errors.New("exceeded the cap")
 type Program struct {
 	Args  []string
 	Env   []string // added to this process's
+	Dir   string   // empty for this process's
 	Stdin string
 	// The caps are on the process with its descendants. Zero is none.
 	MaxTime   time.Duration

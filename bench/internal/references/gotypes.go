@@ -1,10 +1,7 @@
 package references
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -20,7 +17,7 @@ import (
 )
 
 // askGoTypes checks the module in dir, with its tests and its dependencies.
-func askGoTypes(ctx context.Context, dir string, count int) (*truth, error) {
+func askGoTypes(ctx context.Context, dir string) (*truth, error) {
 	fset := token.NewFileSet()
 	loaded, err := packages.Load(&packages.Config{
 		Context: ctx, Dir: dir, Fset: fset, Tests: true, Mode: packages.LoadAllSyntax, Env: append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off"),
@@ -67,22 +64,5 @@ func askGoTypes(ctx context.Context, dir string, count int) (*truth, error) {
 			}
 		}
 	}
-	known := &truth{Files: slices.Sorted(maps.Keys(files)), Methods: sampleShared(slices.Collect(maps.Values(methods)), count)}
-	for _, p := range uses {
-		if slices.ContainsFunc(known.Methods, func(m method) bool { return m.Name == p.Name }) {
-			known.Places = append(known.Places, p)
-		}
-	}
-	return known, nil
-}
-
-func sampleShared(all []method, count int) []method {
-	named := map[string]int{}
-	for _, m := range all {
-		named[m.Name]++
-	}
-	hash := func(m method) []byte { return new(sha256.Sum256(fmt.Appendf(nil, "%s:%d", m.Path, m.Line)))[:] }
-	all = slices.DeleteFunc(all, func(m method) bool { return named[m.Name] < 2 })
-	slices.SortFunc(all, func(a, b method) int { return bytes.Compare(hash(a), hash(b)) })
-	return all[:min(count, len(all))]
+	return &truth{Files: slices.Sorted(maps.Keys(files)), Methods: slices.Collect(maps.Values(methods)), Places: slices.Collect(maps.Values(uses))}, nil
 }

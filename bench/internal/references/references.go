@@ -29,7 +29,7 @@ func Command() *cobra.Command {
 	var o options
 	command := &cobra.Command{Use: "references DIR", Short: "Compare refs with a compiler and with ripgrep"}
 	flags := command.Flags()
-	flags.StringVar(&o.language, "language", "", "compare with the compiler of this `language`: go, typescript or python")
+	flags.StringVar(&o.language, "language", "", "compare with the compiler of this `language`: go, typescript, python, java, csharp, rust, or c for C and C++")
 	flags.IntVar(&o.methods, "methods", 200, "how many methods to sample, of those that share their name")
 	flags.StringVar(&o.truthFile, "truth", "", "keep the compiler's answers in this `file`, or take them from it if it exists")
 	flags.StringSliceVar(&o.names, "names", nil, "time refs of these `names` beside ripgrep")

@@ -1,23 +1,30 @@
 package references
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	_ "embed"
+	"crypto/sha256"
+	"embed"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/codeindex-go/indexer/bench/internal/harness"
 )
 
-// truth is what a compiler says of a sample of methods. Each compiler's program takes
-// the methods whose name another has too, orders them by the SHA-256 of PATH:LINE, and keeps the first.
+// truth is what a compiler says of some methods.
 type truth struct {
-	Files   []string `json:"files"` // that it read
-	Methods []method `json:"methods"`
-	Places  []place  `json:"places"` // of the methods' names, in code
+	// IsSample says that the compiler's program has done as [truth.sample] does, since to ask about all would be slow.
+	IsSample bool     `json:"is_sample"`
+	Files    []string `json:"files"` // that it read
+	Methods  []method `json:"methods"`
+	Places   []place  `json:"places"` // of the methods' names, in code
 }
 
 type line struct {
@@ -65,46 +72,72 @@ func (t *truth) verdicts(m method) map[line]verdict {
 	return verdicts
 }
 
-var (
-	//go:embed ask_typescript.js
-	askTypeScript string
-	//go:embed ask_pyright.py
-	askPyright string
-)
-
 func truthOf(ctx context.Context, dir string, o options) (known *truth, err error) {
-	data, err := os.ReadFile(o.truthFile)
-	if err != nil {
-		if data, err = askCompiler(ctx, dir, o); err == nil && o.truthFile != "" {
-			err = os.WriteFile(o.truthFile, data, 0o644)
-		}
+	if data, err := os.ReadFile(o.truthFile); err == nil {
+		return known, json.Unmarshal(data, &known)
+	}
+	if o.language == "go" {
+		known, err = askGoTypes(ctx, dir)
+	} else {
+		known, err = askProgram(ctx, dir, o)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return known, json.Unmarshal(data, &known)
+	if known.sample(o.methods); o.truthFile == "" {
+		return known, nil
+	}
+	data, err := json.Marshal(known)
+	return known, cmp.Or(err, os.WriteFile(o.truthFile, data, 0o644))
 }
 
-func askCompiler(ctx context.Context, dir string, o options) ([]byte, error) {
-	program, cure := harness.Program{}, ""
-	switch o.language {
-	case "go":
-		known, err := askGoTypes(ctx, dir, o.methods)
-		if err != nil {
-			return nil, err
+// sample keeps the first methods by the SHA-256 of PATH:LINE, of those whose name another has too, and the places of their names.
+func (t *truth) sample(count int) {
+	if !t.IsSample {
+		named := map[string]int{}
+		for _, m := range t.Methods {
+			named[m.Name]++
 		}
-		return json.Marshal(known)
-	case "typescript":
-		program, cure = harness.Program{Args: []string{"node", "--max-old-space-size=6144", "-"}, Stdin: askTypeScript}, "npm install typescript@5, and set NODE_PATH to its node_modules"
-	case "python":
-		program, cure = harness.Program{Args: []string{"python3", "-"}, Stdin: askPyright}, "npm install pyright, and put pyright-langserver on the PATH"
-	default:
-		return nil, fmt.Errorf("--language is %q; choose go, typescript or python", o.language)
+		hash := func(m method) []byte { return new(sha256.Sum256(fmt.Appendf(nil, "%s:%d", m.Path, m.Line)))[:] }
+		t.Methods = slices.DeleteFunc(t.Methods, func(m method) bool { return named[m.Name] < 2 })
+		slices.SortFunc(t.Methods, func(a, b method) int { return bytes.Compare(hash(a), hash(b)) })
+		t.Methods = t.Methods[:min(count, len(t.Methods))]
 	}
-	program.Args = append(program.Args, dir, strconv.Itoa(o.methods))
-	data, _, err := harness.Run(ctx, program)
+	t.Places = slices.DeleteFunc(t.Places, func(p place) bool {
+		return !slices.ContainsFunc(t.Methods, func(m method) bool { return m.Name == p.Name })
+	})
+}
+
+//go:embed askers
+var askers embed.FS
+
+// programs has the command that asks each compiler, from the directory askers, and what it needs.
+var programs = map[string]struct{ command, needs string }{
+	"typescript": {"node --max-old-space-size=6144 ask_typescript.js", "npm install typescript@5, and set NODE_PATH to its node_modules"},
+	"python":     {"python3 ask_pyright.py", "npm install pyright, and put pyright-langserver on the PATH"},
+	"java":       {"java Javac.java", "install JDK 17 or later"},
+	"csharp":     {"dotnet run --project Roslyn.csproj", "install the SDK of .NET 10"},
+	"rust":       {"python3 ask_rust_analyzer.py", "rustup component add rust-analyzer rust-src"},
+	"c":          {"python3 ask_clang.py", "pip install libclang, and put compile_commands.json in the tree"},
+}
+
+func askProgram(ctx context.Context, dir string, o options) (known *truth, err error) {
+	program, ok := programs[o.language]
+	if !ok {
+		return nil, fmt.Errorf("--language is %q; choose go, or one of %s", o.language, slices.Sorted(maps.Keys(programs)))
+	}
+	temp, err := os.MkdirTemp("", "bench-references")
 	if err != nil {
-		return nil, fmt.Errorf("%w; %s", err, cure)
+		return nil, err
 	}
-	return data, nil
+	defer os.RemoveAll(temp)
+	if err := os.CopyFS(temp, askers); err != nil {
+		return nil, err
+	}
+	args := append(strings.Fields(program.command), dir, strconv.Itoa(o.methods))
+	data, _, err := harness.Run(ctx, harness.Program{Args: args, Dir: filepath.Join(temp, "askers")})
+	if err != nil {
+		return nil, fmt.Errorf("%w; %s", err, program.needs)
+	}
+	return known, json.Unmarshal(data, &known)
 }

@@ -1,4 +1,4 @@
-"""Prints what pyright says of a sample of methods; see truth.go.
+"""Prints what pyright says of a sample of methods; see ../truth.go.
 
 Usage: python3 ask_pyright.py DIR COUNT
 """
@@ -91,7 +91,7 @@ def main() -> None:
                     targets = server.declarations(path, node.end_lineno, len(before.encode("utf-16-le")) // 2 - 1)
                     places.append({"path": path, "line": node.end_lineno, "name": name, "targets": targets})
     server.process.terminate()
-    json.dump({"files": list(parsed), "methods": methods, "places": places}, sys.stdout)
+    json.dump({"is_sample": True, "files": list(parsed), "methods": methods, "places": places}, sys.stdout)
 
 
 main()

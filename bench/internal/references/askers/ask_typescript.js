@@ -1,4 +1,4 @@
-// Prints what the TypeScript compiler says of a sample of methods; see truth.go.
+// Prints what the TypeScript compiler says of a sample of methods; see ../truth.go.
 // Usage: node ask_typescript.js DIR COUNT
 const crypto = require("crypto");
 const path = require("path");
@@ -67,4 +67,4 @@ eachName((name) => {
   }
 });
 const files = sources.map((name) => placeOf(program.getSourceFile(name)).path);
-process.stdout.write(JSON.stringify({ files, methods, places }));
+process.stdout.write(JSON.stringify({ is_sample: true, files, methods, places }));
