@@ -169,7 +169,7 @@ func TestHotFileIsSyncedRarelyAndFoundFresh(t *testing.T) {
 			synced++
 		}
 	}
-	if synced < 1 || synced > 7 {
+	if synced < 1 || synced > 12 { // five in a row, and some more while its timestamp is too recent to trust
 		t.Errorf("the log was synced after %d of 30 writes", synced)
 	}
 	_, err = log.WriteString("Newest\n")

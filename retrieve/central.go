@@ -17,10 +17,10 @@ import (
 const (
 	mostWeighed   = 3000 // symbols whose users are counted
 	workWeight    = 0.5
-	longSymbol    = 100  // lines
+	longSymbol    = 100 // lines
 	sameFileDecay = 0.9 // so that a map covers more files
-	sameNameDecay = 0.5  // and does not list one name for each platform
-	outsideClaim  = 0.3  // of a namesake outside the files that are mapped
+	sameNameDecay = 0.5 // and does not list one name for each platform
+	outsideClaim  = 0.3 // of a namesake outside the files that are mapped
 )
 
 // rankedSymbol is a symbol of a file, with how central it is.

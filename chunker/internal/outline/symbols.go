@@ -87,7 +87,8 @@ func (o *Outline) Symbols() []Def {
 		}
 		m.add(l.Def, l.options)
 	}
-	o.merged = append(m.all, defs...)
+	m.all = append(m.all, defs...)
+	o.merged = m.all
 	return o.merged
 }
 

@@ -20,7 +20,7 @@ var (
 	sqlRoutine   = regexp.MustCompile(`(?i)^(?:(?:member|static)\s+)?(?:function|procedure)\s+(` + sqlName + `)`)
 	sqlStatement = regexp.MustCompile(`(?i)^(?:(?:create|alter|drop|grant|revoke|comment|delimiter)\s|(?:go|/)\s*$)`)
 	sqlColumn    = regexp.MustCompile(`(?i)^(?:(?:select|constraint|primary|foreign|unique|check|key|index|fulltext|spatial|like|exclude)\b|(` + sqlName + `)|'(\w+)')`)
-	sqlColumns = regexp.MustCompile(`(?i)^\s*(?:as\s+(?:enum|object|table)?\s*)?\(`)
+	sqlColumns   = regexp.MustCompile(`(?i)^\s*(?:as\s+(?:enum|object|table)?\s*)?\(`)
 	sqlKinds     = map[string]string{
 		"table": outline.Struct, "view": outline.Struct, "type": outline.Type, "domain": outline.Type, "package": outline.Module,
 		"index": outline.Key, "sequence": outline.Key, "policy": outline.Key, "synonym": outline.Key,

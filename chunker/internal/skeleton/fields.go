@@ -93,9 +93,10 @@ func (d *Digester) listLaterNames() {
 		options = 0
 	}
 	for i := 1; i < len(s); i++ {
-		if s[i].kind == '<' {
+		switch s[i].kind {
+		case '<':
 			i += closingAngle(s[i:])
-		} else if s[i].kind == ',' {
+		case ',':
 			name := i + 1 + slices.IndexFunc(s[i+1:], func(t token) bool { return t.kind != '*' && t.kind != '&' })
 			if s[name].kind == word && d.classOf(s[name]) == 0 && (name+1 == len(s) || bytes.IndexByte([]byte(",=[:"), s[name+1].kind) >= 0) {
 				d.listToken(s[name], kind, options)

@@ -43,7 +43,7 @@ type level struct {
 	inVariants   bool
 	hasFields    bool
 	inBody       bool // of a function, at any depth
-	inTokens bool // of a macro, however it is spaced
+	inTokens     bool // of a macro, however it is spaced
 	isEnum       bool
 	listed       outline.Handle // the definition that the statement is
 	inMacro      bool           // where a grammar sees no statements

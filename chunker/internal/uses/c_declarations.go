@@ -296,7 +296,7 @@ func (r *cReader) typeOf(h *cHead) (typ id) {
 			typ = r.tag(h)
 		case typeofWord:
 			r.at++
-			r.inside(func() { typ = r.expressions(0) })
+			r.inside(func() { typ = r.expressions() })
 		default:
 			typ = r.asType(r.path(true))
 		}
@@ -342,7 +342,7 @@ func (r *cReader) suffixes(typ id) id {
 	for {
 		switch r.kind(r.at) {
 		case '[':
-			r.inside(func() { r.expressions(0) })
+			r.inside(func() { r.expressions() })
 		case '(':
 			d := r.defineToken(facts.Function, token{line: r.tokens[r.at].line}, 0)
 			leave := r.enter(d)

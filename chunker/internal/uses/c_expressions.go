@@ -101,10 +101,10 @@ func (r *cReader) bindings(h *cHead) bool {
 }
 
 // expressions reads all up to the end, and returns the last value.
-func (r *cReader) expressions(expected id) (value id) {
+func (r *cReader) expressions() (value id) {
 	for r.at < r.end {
 		start := r.at
-		if v := r.expression(expected); r.at == start {
+		if v := r.expression(0); r.at == start {
 			r.at = r.after(r.at)
 		} else {
 			value = v
@@ -258,7 +258,7 @@ func (r *cReader) namedOperand() (value id) {
 	case strings.HasSuffix(word, "_cast"):
 		r.at++
 		if args := r.typeArguments(true); len(args) > 0 && r.kind(r.at) == '(' {
-			r.inside(func() { r.expressions(0) })
+			r.inside(func() { r.expressions() })
 			return args[0]
 		}
 		return 0
@@ -271,7 +271,7 @@ func (r *cReader) namedOperand() (value id) {
 
 func (r *cReader) construction() (typ id) {
 	if r.at++; r.kind(r.at) == '(' {
-		r.inside(func() { r.expressions(0) })
+		r.inside(func() { r.expressions() })
 	}
 	h := r.head(inParameters)
 	typ, r.at = r.typeOf(&h), h.end
@@ -326,7 +326,7 @@ func (r *cReader) typeArguments(isType bool) (args []id) {
 			comma := r.nextComma()
 			r.span(r.at, comma, func() {
 				args = append(args, r.typeAlone())
-				r.expressions(0)
+				r.expressions()
 			})
 			r.at = comma + 1
 		}
@@ -343,12 +343,12 @@ func (r *cReader) parenthesized() (value id) {
 	r.inside(func() {
 		if h := r.head(inParameters); h.typ >= 0 && (h.name < 0 || h.hasKeyword) && (h.hasKeyword || h.end == r.end && (h.isPointer || startsOperand)) {
 			isCast, value = true, r.typeAlone()
-			r.expressions(0)
+			r.expressions()
 		} else if r.kind(r.at) == '{' {
 			value = r.statement()
-			r.expressions(0)
+			r.expressions()
 		} else {
-			value = r.expressions(0)
+			value = r.expressions()
 		}
 	})
 	if isCast && r.depth < mostRecursion {
@@ -368,7 +368,7 @@ func (r *cReader) initializers(typ id) {
 				target = r.as(facts.Write, r.useToken(facts.Key, target, r.tokens[r.at+1]))
 				r.at += 2
 			} else if next := r.kind(r.after(r.at)); r.kind(r.at) == '[' && (next == '=' || next == '.' || next == '[') {
-				r.inside(func() { r.expressions(0) })
+				r.inside(func() { r.expressions() })
 			} else {
 				break
 			}
@@ -382,7 +382,7 @@ func (r *cReader) initializers(typ id) {
 
 func (r *cReader) lambda(expected id) id {
 	line := r.tokens[r.at].line
-	r.inside(func() { r.expressions(0) })
+	r.inside(func() { r.expressions() })
 	if !r.isCPP || r.kind(r.at) != '(' && r.kind(r.at) != '{' {
 		return 0
 	}
@@ -413,7 +413,7 @@ func (r *cReader) postfixes(value id) id {
 		case '(':
 			value = r.called(value)
 		case '[':
-			if r.inside(func() { r.expressions(0) }); r.isCPP {
+			if r.inside(func() { r.expressions() }); r.isCPP {
 				value = r.implied(facts.Unwrap, value, "__index")
 			}
 		case tokenStep:

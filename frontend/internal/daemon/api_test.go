@@ -81,7 +81,7 @@ func TestBadRequests(t *testing.T) {
 		kind, message       string
 	}{
 		{"POST", "/v2/search", `{"text":"a"}`, 404, "version", "/v1/"},
-		{"POST", "/v1/grep", `{}`, 404, "invalid", "no route"},
+		{"POST", "/v1/rename", `{}`, 404, "invalid", "no route"},
 		{"GET", "/v1/search", ``, 405, "invalid", "takes POST"},
 		{"POST", "/v1/search", ``, 400, "invalid", "JSON"},
 		{"POST", "/v1/search", `{"text":`, 400, "invalid", "JSON"},

@@ -89,6 +89,11 @@ func (v *verifier) compareFiles(ctx context.Context, snap *snapshot.Snapshot) er
 	if err != nil {
 		return err
 	}
+	for _, part := range snap.Parts {
+		if part.Grams == nil && snap.Recipe == recipeOf(t) { // the first release wrote none
+			v.damage(fmt.Errorf("segment %016x has no n-grams", part.ID))
+		}
+	}
 	plan, err := Diff{Tree: t, Manifest: snap.Manifest, Rehash: true}.Plan(ctx)
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func isCombined(line string) bool {
 func withoutPrefixes(old, current string) (string, string) {
 	oldTop, oldRest, _ := strings.Cut(old, "/")
 	top, rest, _ := strings.Cut(current, "/")
-	isLetter := func(top, rest string) bool { return len(top) == 1 && strings.Contains("abciow", top) && rest != "" }
+	isLetter := func(top, rest string) bool { return len(top) == 1 && strings.ContainsAny(top, "abciow") && rest != "" }
 	switch {
 	case old == devNull && isLetter(top, rest):
 		current = rest

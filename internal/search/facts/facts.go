@@ -26,13 +26,17 @@ type File struct {
 	starts []int32 // of each name in byName
 }
 
-// The numbers that refer to a file's entries.
 type (
-	Name    int32 // 0 is ""
+	// Name numbers one of a file's Names. 0 is "".
+	Name int32
+	// ScopeID numbers one of its Scopes.
 	ScopeID int32
-	DefID   int32
-	ID      int32 // of an expression. They are numbered in the order of evaluation
-	List    int32
+	// DefID numbers one of its Defs.
+	DefID int32
+	// ID numbers one of its Exprs, which are in the order of evaluation.
+	ID int32
+	// List is where one starts in its Lists.
+	List int32
 )
 
 // Scope is a region in which names are defined.

@@ -97,12 +97,13 @@ func (d *files) holding(ctx context.Context, word string) (holders []string) {
 		return nil
 	}
 	var all []string
-	// A directory that cannot be read has nothing to offer.
 	_ = fs.WalkDir(os.DirFS(d.dir), d.searched, func(file string, entry fs.DirEntry, err error) error {
 		switch {
 		case len(all) == mostFiles || ctx.Err() != nil:
 			return fs.SkipAll
-		case err != nil || file == d.searched && entry.IsDir():
+		case err != nil: // a directory that cannot be read has nothing to offer
+			return fs.SkipDir
+		case file == d.searched && entry.IsDir():
 		case entry.IsDir() && (d.family == "go" || slices.Contains([]string{"node_modules", "test", "tests"}, entry.Name())):
 			return fs.SkipDir
 		case d.admits(entry.Name()):

@@ -73,7 +73,8 @@ func (m *Matcher) follow(state int32, r rune) int32 {
 		m.reset()
 		state = m.stateOf(key)
 	}
-	threads := append(m.threads[0][:0], thread{pc: uint32(m.prog.Start)})
+	threads := m.threads[0][:0]
+	threads = append(threads, thread{pc: uint32(m.prog.Start)})
 	for i := 1; i < len(key); i += 2 {
 		threads = append(threads, thread{pc: uint32(key[i]) | uint32(key[i+1])<<8})
 	}
@@ -107,9 +108,10 @@ func (m *Matcher) find(text []byte) int {
 				next = m.follow(state, r)
 				table = m.table
 			}
-			if next == matched {
+			switch next {
+			case matched:
 				return at
-			} else if next == unknown {
+			case unknown:
 				return -1
 			}
 			at += size - 1

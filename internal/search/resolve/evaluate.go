@@ -136,11 +136,12 @@ func (e *evaluator) operate(f *file, x *facts.Expr, v value) value {
 			return e.typeParams(v.symbol)[x.N]
 		}
 	case facts.Nth:
-		if v.kind == tuple && int(x.N) < len(v.parts) {
+		switch {
+		case v.kind == tuple && int(x.N) < len(v.parts):
 			return v.parts[x.N]
-		} else if v.kind == outside && f.lang.static || v.kind == null {
+		case v.kind == outside && f.lang.static || v.kind == null:
 			return v
-		} else if x.Name != 0 { // a list is unpacked
+		case x.Name != 0: // a list is unpacked
 			return e.operator(f, v, f.Names[x.Name], 0)
 		}
 	}

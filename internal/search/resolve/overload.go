@@ -165,7 +165,7 @@ func (e *evaluator) choose(f *file, x *facts.Expr, m meaning) (meaning, bool) {
 	if len(functions) > 1 && x.Role != facts.Imported {
 		m.isTie = m.isTie || slices.ContainsFunc(functions[1:], func(h hit) bool { return !e.isVariant(h.symbol, functions[0].symbol) })
 	}
-	m.hits = append(functions, rest...)
+	m.hits = slices.Concat(functions, rest)
 	return m, true
 }
 

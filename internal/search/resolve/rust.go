@@ -102,9 +102,10 @@ func firstFile(r *Resolver, paths ...string) string {
 func rustParent(r *Resolver, file string) string {
 	return memo(r, "rust parent", file, func() string {
 		dir, name := dirOf(file), strings.TrimSuffix(path.Base(file), ".rs")
-		if name == "lib" || name == "main" {
+		switch name {
+		case "lib", "main":
 			return ""
-		} else if name == "mod" {
+		case "mod":
 			dir, name = dirOf(dir), path.Base(dir)
 		}
 		candidates := []string{dir + ".rs", path.Join(dir, "mod.rs"), path.Join(dir, "lib.rs"), path.Join(dir, "main.rs")}

@@ -8,7 +8,7 @@ import (
 )
 
 //go:embed glossary.txt
-var Glossary string
+var glossary string
 
 // openings are how questions start. They say nothing of the answer, which the model must learn.
 var openings = strings.Split("where is the,where do we,where does it,where are,how does it,how is the,how are,how do I,how can I,"+
@@ -30,7 +30,7 @@ func newRewording(c *Corpus, m *Model) rewording {
 		return spelled
 	}
 	byStem := map[string][][]int32{}
-	for line := range strings.Lines(Glossary) {
+	for line := range strings.Lines(glossary) {
 		if words, phrases, ok := strings.Cut(line, ":"); ok && !strings.HasPrefix(line, "#") {
 			for word := range strings.FieldsSeq(words) {
 				stem := terms.Stem(word)

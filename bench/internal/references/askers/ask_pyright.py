@@ -70,10 +70,10 @@ def main() -> None:
     root, count = Path(sys.argv[1]).resolve(), int(sys.argv[2])
     parsed = {}
     for file in sorted(root.rglob("*.py")):
-        path = file.relative_to(root)
-        if not any(part.startswith(".") for part in path.parts):
+        relative = file.relative_to(root)
+        if not any(part.startswith(".") for part in relative.parts):
             try:
-                parsed[path.as_posix()] = (ast.parse(file.read_bytes()), file.read_bytes().splitlines())
+                parsed[relative.as_posix()] = (ast.parse(file.read_bytes()), file.read_bytes().splitlines())
             except (SyntaxError, ValueError):
                 continue
     every = [method for path, (tree, lines) in parsed.items() for method in methods_in(path, tree, lines)]
