@@ -58,7 +58,7 @@ func Run(ctx context.Context, program Program) ([]byte, Usage, error) {
 func Start(ctx context.Context, program Program) (*Process, error) {
 	ctx, kill := context.WithCancelCause(ctx)
 	p := &Process{cmd: exec.CommandContext(ctx, program.Args[0], program.Args[1:]...)}
-	p.cmd.Env = append(os.Environ(), program.Env...)
+	p.cmd.Dir, p.cmd.Env = program.Dir, append(os.Environ(), program.Env...)
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
 	if program.Stdin != "" {
 		p.cmd.Stdin = strings.NewReader(program.Stdin)
