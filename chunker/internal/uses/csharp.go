@@ -398,6 +398,9 @@ func csLambda(w *walker, n node) id {
 	s := csParams(w, d, n.Field("parameters"), expected)
 	s.give(w, d)
 	w.lambdaBody(cmp.Or(n.Field("body"), n.Child("block")))
+	if bytes.HasPrefix(bytes.TrimPrefix(n.Text(), []byte("static ")), []byte("async")) {
+		w.frame.result = w.builtin("Task", w.either(w.frame.returns...))
+	}
 	leave()
 	return w.defined(d)
 }

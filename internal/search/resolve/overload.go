@@ -362,17 +362,18 @@ func (e *evaluator) lambdaFit(f *file, want, got value) fit {
 	switch {
 	case fn.kind != function && (want.symbol.inRepo() && want.is(facts.Class) && !f.lang.converts || isScalar(want.typeName()) || want.typeName() == "String"):
 		return noFit
-	case fn.kind != function, got.symbol.def().Name != 0:
+	case fn.kind != function, got.symbol.def().Name != 0 && f.lang.family != "csharp": // elsewhere a method's name may take its receiver as an argument
 		return mayFit
 	case len(fn.symbol.file.List(fn.symbol.def().Params)) != len(got.symbol.file.List(got.symbol.def().Params)):
 		return noFit
 	}
-	// What a lambda returns depends on the choice, so only whether it returns anything counts.
-	returns := e.value(fn.symbol.file, fn.symbol.def().Value).typeName() != "void"
-	switch {
-	case returns && got.symbol.def().Value == 0:
-		return convertedFit
-	case !returns && got.symbol.def().Value != 0:
+	// Only whether it returns anything counts. With parameters, what a lambda returns depends on the choice.
+	def := got.symbol.def()
+	returns := def.Value != 0
+	if returns && (def.Params == 0 || def.Name != 0) {
+		returns = e.value(got.symbol.file, def.Value).typeName() != "void"
+	}
+	if returns == (e.value(fn.symbol.file, fn.symbol.def().Value).typeName() == "void") {
 		return convertedFit
 	}
 	return subtypeFit

@@ -47,6 +47,11 @@ class Server:
             if "id" in reply:
                 self.send({"id": reply["id"], "result": None})
 
+    def open(self, path: str) -> None:
+        file = self.root / path
+        document = {"uri": file.as_uri(), "languageId": "python", "version": 1, "text": file.read_text(errors="replace")}
+        self.send({"method": "textDocument/didOpen", "params": {"textDocument": document}})
+
     def declarations(self, path: str, line: int, character: int) -> list[dict[str, Any]]:
         position = {"textDocument": {"uri": (self.root / path).as_uri()}, "position": {"line": line - 1, "character": character}}
         return [
@@ -83,6 +88,7 @@ def main() -> None:
 
     wanted, places, server = {method["name"] for method in methods}, [], Server(root)
     for path, (tree, lines) in parsed.items():
+        server.open(path)
         for node in ast.walk(tree):
             if isinstance(node, (ast.Attribute, ast.Name)) and node.end_lineno:
                 name = node.attr if isinstance(node, ast.Attribute) else node.id
@@ -90,6 +96,7 @@ def main() -> None:
                     before = lines[node.end_lineno - 1][: node.end_col_offset].decode(errors="replace")
                     targets = server.declarations(path, node.end_lineno, len(before.encode("utf-16-le")) // 2 - 1)
                     places.append({"path": path, "line": node.end_lineno, "name": name, "targets": targets})
+        server.send({"method": "textDocument/didClose", "params": {"textDocument": {"uri": (root / path).as_uri()}}})
     server.process.terminate()
     json.dump({"is_sample": True, "files": list(parsed), "methods": methods, "places": places}, sys.stdout)
 
