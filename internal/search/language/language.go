@@ -130,6 +130,8 @@ func isCPPLine(line []byte) bool {
 		return has("template <") || has("template<")
 	case 'p':
 		return has("public:\n") || has("protected:\n")
+	case 's':
+		return has("std::") || has("struct ") && bytes.Contains(line, []byte(": public "))
 	case 'u':
 		return has("using namespace ") || has("using std::")
 	case 'n', 'c':
