@@ -33,6 +33,8 @@ type Query struct {
 	// Rarity is the inverse document frequency of the query's words, by their
 	// lower-case form. Without it all words count alike.
 	Rarity map[string]float32
+	// Files says that each file will be shown once, by its best candidate.
+	Files bool
 	// Embed, if set, cheaply returns the unit vector of one word, or nil.
 	Embed func(word string) []float32
 	// Explain asks for each candidate's Signals.
@@ -50,6 +52,14 @@ type Candidate struct {
 	Content              string // empty until it is loaded
 	Commit               string // in a cluster, the one that holds the file as it was published
 	Evidence             Evidence
+
+	// Function is the first line of the function, if the fragment is one of its several parts.
+	Function int
+	// Adjoins says that only line breaks lie between such a part and the fragment before it.
+	Adjoins bool
+	// Behind is 0 in the shortlist. A long result needs more candidates, and this is their order, from 1.
+	// A reranker that leaves them behind the shortlist gives the same first results for any limit.
+	Behind int
 
 	Score   float64
 	Signals []Signal
@@ -74,8 +84,11 @@ type Evidence struct {
 	File Match
 	// Best holds the highest value of each field among the file's fragments.
 	Best Match
+	// Whole is that of the whole function, for one of its parts. It has no Similarity.
+	Whole Match
 
 	Fragments int // in the file
+	Lines     int // in that whole function
 }
 
 // Match says how well some text fits a query.
@@ -86,6 +99,10 @@ type Match struct {
 	Symbols    float32 // share in the names of symbols
 	Defines    float32 // rarity of the names that the query writes like code, and that are defined here
 	Spells     float32 // the same for names that its plain words spell
+	Title      float32 // the part of BM25 that comes from a report's first line
+	Compounds  float32 // the part of BM25 that comes from whole identifiers
+	Local      float32 // BM25 with each term weighed by its rarity in the file too
+	Rarest     float32 // rarity of the rarest word or identifier that matches
 }
 
 // Highest returns the higher value of each field.
@@ -93,5 +110,7 @@ func (m Match) Highest(other Match) Match {
 	return Match{
 		BM25: max(m.BM25, other.BM25), Similarity: max(m.Similarity, other.Similarity), Words: max(m.Words, other.Words),
 		Symbols: max(m.Symbols, other.Symbols), Defines: max(m.Defines, other.Defines), Spells: max(m.Spells, other.Spells),
+		Title: max(m.Title, other.Title), Compounds: max(m.Compounds, other.Compounds), Rarest: max(m.Rarest, other.Rarest),
+		Local: max(m.Local, other.Local),
 	}
 }

@@ -16,6 +16,9 @@ import (
 func Fragments(query Query, ranked Retrieved) Result {
 	query = query.withDefaults()
 	result := Result{Model: ranked.Model, Total: ranked.Total, Warnings: append([]string{}, ranked.Warnings...)}
+	if query.MaxTokens == 0 && !query.Files { // within a budget, each part must earn its place
+		ranked.Candidates = joinParts(ranked.Candidates)
+	}
 	var hits []hit
 	byText, files := map[string]int{}, map[fileKey]bool{}
 	for i := range ranked.Candidates {

@@ -24,7 +24,7 @@ type Retrieved struct {
 	Model      string
 	Warnings   []string
 	Total      int  // see [Result]
-	Guess      bool // no candidate is likely to be the answer
+	Guess      bool // no candidate holds much of the query's words
 
 	// These become the [rerank.Query]. Mode is the one really used, such as Lexical where there are no vectors.
 	Mode   Mode
@@ -33,7 +33,7 @@ type Retrieved struct {
 }
 
 func (r Retrieved) against(query Query) rerank.Query {
-	return rerank.Query{Text: query.Text, Mode: r.Mode, Rarity: r.Rarity, Embed: r.Embed, Explain: query.Explain}
+	return rerank.Query{Text: query.Text, Mode: r.Mode, Files: query.Files, Rarity: r.Rarity, Embed: r.Embed, Explain: query.Explain}
 }
 
 // Search searches the query's Repos, or all, as one corpus, so that scores compare.
@@ -78,41 +78,20 @@ func Retrieve(ctx context.Context, source Source, query Query) (Retrieved, error
 	return found, err
 }
 
-func shortlist(ctx context.Context, source Source, query Query) (Retrieved, error) {
-	if err := query.Validate(); err != nil {
-		return Retrieved{}, err
-	}
-	query = query.withDefaults()
-	found, err := source.Candidates(ctx, query)
-	if err != nil {
-		return Retrieved{}, err
-	}
-	if found.Mode == "" {
-		found.Mode = query.Mode
-	}
-	creditComponents(query.Text, found)
-	loaded, warnings, err := source.Load(ctx, learned.Builtin().Shortlist(found.against(query), found.Candidates, query.Limit, query.Files))
-	if err != nil {
-		return Retrieved{}, err
-	}
-	found.Candidates, found.Warnings = loaded, append(found.Warnings, warnings...)
-	return found, nil
-}
-
 type fileKey struct{ repo, path string }
 
 func fileOf(c *rerank.Candidate) fileKey { return fileKey{c.Repo, c.Path} }
 
-// guesses is how many results a query gets that nothing seems to answer.
+// guesses is how many results a query gets whose words are not in the code.
 const guesses = 3
 
-// Rank orders loaded candidates, and keeps only a few if none seems to answer
-// the query. A nil reranker is the built-in one.
+// Rank orders loaded candidates. A nil reranker is the built-in one, which warns if
+// its results are guesses. Another reranker's results are never cut.
 func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retrieved) (Retrieved, error) {
-	builtin := reranker == nil
-	if builtin {
+	if reranker == nil {
 		reranker = learned.Builtin()
 	}
+	_, builtin := reranker.(*learned.Model)
 	against := found.against(query)
 	against.Warn = func(warning string) { found.Warnings = append(found.Warnings, warning) }
 	ranked, err := reranker.Rerank(ctx, against, found.Candidates)
@@ -122,9 +101,17 @@ func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retr
 	if found.Candidates = ranked; builtin && raiseComponent(query.Text, ranked) {
 		return found, nil
 	}
-	if len(ranked) > guesses && found.Rarity != nil && !learned.Answered(against, ranked) {
-		found.Candidates, found.Guess = ranked[:guesses], true
-		found.Warnings = append(found.Warnings, "no code holds much of this query, so these few results are guesses; try other words, or the semantic mode")
+	if len(ranked) <= guesses || found.Rarity == nil {
+		return found, nil
+	}
+	switch confidence := learned.Judge(against, ranked); {
+	case confidence <= learned.FewWords:
+		if found.Guess = true; builtin && confidence == learned.NoWords {
+			found.Candidates = ranked[:guesses]
+		}
+		found.Warnings = append(found.Warnings, "no code holds much of this query, so these results are guesses; try other words")
+	case confidence == learned.NoLead && builtin:
+		found.Warnings = append(found.Warnings, "no result stands out, so these are guesses; try a name, a message or other words that the code may use")
 	}
 	return found, nil
 }

@@ -170,3 +170,38 @@ func TestEveryResultKeepsItsPromises(t *testing.T) {
 		}
 	})
 }
+
+func TestAnotherRerankerKeepsAllItsGuesses(t *testing.T) {
+	all := rerankFunc(func(all []rerank.Candidate) ([]rerank.Candidate, error) { return all, nil })
+	result, err := retrieve.Search(t.Context(), build(t, shop(t)), all, retrieve.Query{Text: "quantum teleportation of zebras"})
+	if err != nil || len(result.Fragments) != 10 {
+		t.Errorf("%d results, %v", len(result.Fragments), err)
+	}
+}
+
+func TestALongFunctionIsOneResult(t *testing.T) {
+	long := "package steps\n\nfunc long() {\n"
+	for i := range 150 {
+		long += fmt.Sprintf("\tupload(file%d, order, customer)\n", i)
+	}
+	ix := build(t, map[string]string{"long.go": long + "}\n", "short.go": steps("short", 2)})
+	var symbols []string
+	for _, f := range search(t, ix, retrieve.Query{Text: "upload the order of a customer"}).Fragments {
+		symbols = append(symbols, f.Symbol)
+	}
+	if slices.Sort(symbols); !slices.Equal(symbols, []string{"", "long", "short0", "short1"}) {
+		t.Errorf("want the package clause and each function once: %q", symbols)
+	}
+}
+
+func TestTranslationsAndChangelogsLeaveRoomForCode(t *testing.T) {
+	files := map[string]string{"src/jobs.go": "package src\n\nfunc sweep() {\n\tfor _, account := range expired() {\n\t\tdelete(all, account)\n\t}\n}\n"}
+	for i := range 40 {
+		files[fmt.Sprintf("locales/%d.json", i)] = fmt.Sprintf("{\"delete_expired\": \"Delete expired accounts %d\"}\n", i)
+		files[fmt.Sprintf("changelog/%d.md", i)] = fmt.Sprintf("Delete expired accounts after %d days.\n", i)
+	}
+	found := search(t, build(t, files), retrieve.Query{Text: "where do we delete accounts that have expired", Limit: 3}).Fragments
+	if !slices.ContainsFunc(found, func(f retrieve.Fragment) bool { return f.Path == "src/jobs.go" }) {
+		t.Errorf("no code among %+v", found)
+	}
+}

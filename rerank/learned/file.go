@@ -1,8 +1,10 @@
 package learned
 
 import (
+	"cmp"
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/codeindex-go/indexer/internal/search/filekind"
@@ -18,7 +20,18 @@ type file struct {
 	kinds             filekind.Kind // none if the query asks for that kind of file
 	values            values
 	frames            []query.Frame
-	shown             int // candidates ranked so far
+	candidates        []int32
+	ranked            []int // the first lines of its results so far
+}
+
+// place returns how many of the file's results rank above a candidate. Call it
+// in the order of rank. The parts of one function share a place.
+func (f *file) place(c *rerank.Candidate) int {
+	line := cmp.Or(c.Function, c.StartLine)
+	if !slices.Contains(f.ranked, line) {
+		f.ranked = append(f.ranked, line)
+	}
+	return slices.Index(f.ranked, line)
 }
 
 var kindSignals = [...]struct {
@@ -48,10 +61,14 @@ func (r *reader) readFile(f *file) {
 		row[askedFor], f.kinds = 1, 0
 	}
 	row[headerFile] = flag(extension == ".h" || extension == ".hpp")
+	row[migrationFile], row[fileOffers] = flag(strings.Contains(dir, "igrat")), log(len(f.candidates)-1)/2
 	if packageFiles[name] {
 		if row[entryFile] = 1; dir != "" {
 			dir, name = path.Split(strings.TrimSuffix(dir, "/"))
 		}
+	}
+	if r.stage == Read {
+		row[nameSoft] = r.words.near(path.Base(dir) + " " + name)
 	}
 	if r.mode == rerank.Semantic {
 		return
@@ -63,21 +80,17 @@ func (r *reader) readFile(f *file) {
 	row[fileLead], row[fileSymbolsLead] = row[fileScore]*row[fileScore]*row[fileScore], ratio(evidence.File.Symbols, r.topFile.Symbols)
 	row[fileDefines], row[fileSpells] = r.definition(evidence.File.Defines, r.topFile.Defines), r.definition(evidence.File.Spells, r.topFile.Spells)
 
+	row[fileTitle], row[fileCompounds] = ratio(evidence.File.Title, r.topFile.Title), ratio(evidence.File.Compounds, max(r.topFile.Compounds, r.topFile.BM25/4))
+
 	f.nameParts = terms.Parts(name)
 	match := r.words.match(name)
 	row[nameWords], row[nameCovered], row[nameComplete], row[nameFirst] = match.share, match.covered, flag(match.covered > 0.99), match.early
 	row[nameMatches], row[nameAndText] = flag(match.words != 0), match.covered*row[fileScore]
 	row[nameAndSize], row[nameOfPackage] = match.covered*row[fileSize], match.covered*row[entryFile]
-	whole := terms.Whole(name)
-	for _, t := range r.query.Terms {
-		if t.Hash == whole {
-			row[nameExact] = min(1, t.Name+t.Guess/2)
-		}
+	if t := r.query.Find(terms.Whole(name)); t != nil {
+		row[nameExact], row[fileInTitle] = min(1, t.Name+t.Guess/2), flag(t.InTitle)
 	}
 	row[directoryWords], row[directoryCovered] = r.words.match(dir).shareBeyond(match, &r.words), r.words.match(path.Base(dir)).covered
-	if r.stage == Read {
-		row[nameSoft] = r.words.near(path.Base(dir) + " " + name)
-	}
 	r.readMentions(f)
 }
 
@@ -85,7 +98,9 @@ func (r *reader) readFile(f *file) {
 func (r *reader) compareFiles(files []*file) {
 	var topName, topSource float32
 	namesakes := make(map[string]int, 2*len(files))
+	languages := make(map[string]float32, 8)
 	for _, f := range files {
+		languages[f.Language] += 1 / float32(len(files))
 		if topName = max(topName, f.values[nameWords]); f.kinds == 0 {
 			topSource = max(topSource, f.Evidence.Best.BM25)
 		}
@@ -100,6 +115,7 @@ func (r *reader) compareFiles(files []*file) {
 	}
 	for _, f := range files {
 		row := &f.values
+		row[usualLanguage] = languages[f.Language]
 		for _, s := range kindSignals {
 			row[s.signal] = penalty * flag(f.kinds&s.kind != 0)
 		}

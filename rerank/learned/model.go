@@ -2,10 +2,10 @@ package learned
 
 import (
 	"cmp"
-	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -25,13 +25,29 @@ const (
 
 const modelVersion = 1
 
-// Model holds a weight for each signal, by mode, stage and kind of query.
-type Model struct {
-	weights map[string]*[signalCount]float32
+// Column is a kind of search that has weights of its own.
+type Column struct {
+	Mode  rerank.Mode
+	Stage Stage
+	Files bool
+	Kind  query.Kind
 }
 
-func key(mode rerank.Mode, stage Stage, kind query.Kind) string {
-	return fmt.Sprintf("%s %s %s", cmp.Or(mode, rerank.Hybrid), stage, kind)
+func columnOf(q rerank.Query, stage Stage) Column {
+	return Column{cmp.Or(q.Mode, rerank.Hybrid), stage, q.Files, query.Parse(q.Text).Kind}
+}
+
+func (c Column) String() string {
+	name := string(c.Mode) + " " + string(c.Stage) + " " + c.Kind.String()
+	if c.Files {
+		name += " files"
+	}
+	return name
+}
+
+// Model scores a candidate by a weight for each signal.
+type Model struct {
+	weights map[string]*values
 }
 
 //go:embed model.json
@@ -62,9 +78,9 @@ func (m *Model) UnmarshalJSON(data []byte) error {
 	if stored.Version != modelVersion {
 		return fmt.Errorf("ranking model of version %d, not %d; train it again", stored.Version, modelVersion)
 	}
-	m.weights = map[string]*[signalCount]float32{}
+	m.weights = map[string]*values{}
 	for column, name := range stored.Columns {
-		m.weights[name] = new([signalCount]float32)
+		m.weights[name] = new(values)
 		for i, s := range signals {
 			if row := stored.Weights[s.name]; column < len(row) {
 				m.weights[name][i] = row[column]
@@ -89,115 +105,23 @@ func (m *Model) MarshalJSON() ([]byte, error) {
 	return json.Marshal(stored)
 }
 
-// sameFile is what a fragment loses for each better one of its file: an agent
-// that has seen a file once learns more from another.
-const sameFile = 3.0
+// Clone returns a model that [Model.Set] may change.
+func (m *Model) Clone() *Model { return &Model{weights: maps.Clone(m.weights)} }
 
-// Set replaces the weights of a column, as [Features] names it.
-func (m *Model) Set(column string, weights []float32) {
+// Set replaces the weights of a column.
+func (m *Model) Set(column Column, weights []float32) {
 	if m.weights == nil {
-		m.weights = map[string]*[signalCount]float32{}
+		m.weights = map[string]*values{}
 	}
-	m.weights[column] = (*[signalCount]float32)(weights)
+	m.weights[column.String()] = (*values)(weights)
 }
 
 // Features returns the signals of each candidate, and the model's column that weighs them.
-func Features(q rerank.Query, candidates []rerank.Candidate, stage Stage) (column string, rows [][]float32) {
-	r := newReader(q, candidates, stage)
-	for i := range candidates {
-		row := new(values)
-		r.read(i, row)
-		rows = append(rows, row[:])
+func Features(q rerank.Query, candidates []rerank.Candidate, stage Stage) (column Column, rows [][]float32) {
+	r, all := newReader(q, candidates, stage), make([]values, len(candidates))
+	for i := range all {
+		r.read(i, &all[i])
+		rows = append(rows, all[i][:])
 	}
-	return key(q.Mode, stage, r.query.Kind), rows
-}
-
-// Rerank implements [rerank.Reranker].
-func (m *Model) Rerank(ctx context.Context, q rerank.Query, candidates []rerank.Candidate) ([]rerank.Candidate, error) {
-	return m.order(q, candidates, Read), ctx.Err()
-}
-
-// Shortlist returns the candidates that are worth loading for limit results, or for that many files.
-func (m *Model) Shortlist(q rerank.Query, candidates []rerank.Candidate, limit int, files bool) []rerank.Candidate {
-	const spare, perFile = 10, 2 // for the reranker to choose from
-	q.Explain = false
-	ordered, n := m.order(q, candidates, Unread), limit+limit/2+spare
-	if !files {
-		return ordered[:min(len(ordered), n)]
-	}
-	taken := map[fileKey]int{}
-	return slices.DeleteFunc(ordered, func(c rerank.Candidate) bool {
-		file := fileKey{c.Repo, c.Path}
-		if taken[file] == perFile || taken[file] == 0 && len(taken) == n {
-			return true
-		}
-		taken[file]++
-		return false
-	})
-}
-
-type fileKey struct{ repo, path string }
-
-func (m *Model) order(q rerank.Query, candidates []rerank.Candidate, stage Stage) []rerank.Candidate {
-	r := newReader(q, candidates, stage)
-	weights := m.weights[key(q.Mode, stage, r.query.Kind)]
-	if weights == nil {
-		weights = new([signalCount]float32)
-	}
-	order := make([]int32, len(candidates))
-	var row values
-	for i := range candidates {
-		c := &candidates[i]
-		r.read(i, &row)
-		var score float32
-		for s, value := range row {
-			score += weights[s] * value
-		}
-		if c.Score, c.Signals, order[i] = float64(score), nil, int32(i); q.Explain {
-			c.Signals = explain(weights, &row)
-		}
-	}
-	byScore := func(i, j int32) int {
-		a, b := &candidates[i], &candidates[j]
-		if a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Position-b.Position, cmp.Compare(a.Repo, b.Repo))
-	}
-	slices.SortFunc(order, byScore)
-	for _, i := range order {
-		c, file := &candidates[i], r.files[i]
-		if file.shown > 0 {
-			loss := sameFile * math.Sqrt(float64(file.shown))
-			if stage == Unread {
-				loss /= 2 // its text may yet show it to be the file's best
-			}
-			if c.Score -= loss; q.Explain {
-				c.Signals = append(c.Signals, rerank.Signal{Name: "variety", Share: -loss})
-			}
-		}
-		file.shown++
-	}
-	slices.SortFunc(order, byScore)
-	ordered := make([]rerank.Candidate, len(candidates))
-	for rank, i := range order {
-		ordered[rank] = candidates[i]
-	}
-	return ordered
-}
-
-// explain lists the shares, largest first, with the slight ones summed.
-func explain(weights *[signalCount]float32, row *values) []rerank.Signal {
-	const slight = 0.1
-	var shares []rerank.Signal
-	rest := 0.0
-	for s, value := range row {
-		if share := float64(weights[s] * value); math.Abs(share) >= slight {
-			shares = append(shares, rerank.Signal{Name: signals[s].name, Share: share})
-		} else {
-			rest += share
-		}
-	}
-	slices.SortStableFunc(shares, func(a, b rerank.Signal) int { return cmp.Compare(b.Share, a.Share) })
-	return append(shares, rerank.Signal{Name: "others", Share: rest})
+	return columnOf(q, stage), rows
 }

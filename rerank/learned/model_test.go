@@ -95,8 +95,11 @@ func TestBuiltinModelIsComplete(t *testing.T) {
 	for _, mode := range allModes {
 		for _, stage := range []Stage{Unread, Read} {
 			for _, kind := range []query.Kind{query.Prose, query.Identifier, query.Report} {
-				if weights := Builtin().weights[key(mode, stage, kind)]; weights == nil || slices.Max(weights[:]) <= 0 {
-					t.Errorf("no weights for %s", key(mode, stage, kind))
+				for _, files := range []bool{false, true} {
+					column := Column{mode, stage, files, kind}
+					if weights := Builtin().weights[column.String()]; weights == nil || slices.Max(weights[:]) <= 0 {
+						t.Errorf("no weights for %s", column)
+					}
 				}
 			}
 		}
@@ -128,7 +131,7 @@ func TestShortlistHoldsEnoughFiles(t *testing.T) {
 		candidates = append(candidates, rerank.Candidate{Path: fmt.Sprint(i/50, ".go"), Position: i % 50, Evidence: rerank.Evidence{Match: match, File: match, Best: match}})
 	}
 	files := map[string]bool{}
-	short := Builtin().Shortlist(rerank.Query{Text: sampleTexts[0]}, candidates, 10, true)
+	short, _ := Builtin().Shortlist(rerank.Query{Text: sampleTexts[0], Files: true}, candidates)
 	for _, c := range short {
 		files[c.Path] = true
 	}

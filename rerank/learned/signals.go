@@ -6,18 +6,43 @@ const (
 	textScore = iota
 	textWords
 	noWords
+	textRank
+	textInFile
+	compoundScore
+	rarest
+	uniqueWord
+	fileCompounds
+	titleScore
+	fileTitle
+	namedInTitle
+	fileInTitle
+	wholeScore
+	wholeWords
+	wholeTitle
+	laterPart
+	functionLines
+	localScore
+	localLead
+	neighbours
+	siblings
 	fileScore
 	fileWords
 	bestScore
 	bestWords
 	fileLead
+	fileOffers
 
 	similarity
 	fileSimilarity
 	bestSimilarity
+	similarityRank
+	similarityLead
+	textAndVector
 
 	symbolWords
 	symbolCovered
+	bareWords
+	parentCovered
 	fileSymbols
 	bestSymbols
 	fileSymbolsLead
@@ -29,6 +54,9 @@ const (
 	exactSymbol
 	qualified
 	definesType
+	named
+	parentNamed
+	constructs
 
 	nameWords
 	nameCovered
@@ -47,6 +75,8 @@ const (
 	mentioned
 	inTrace
 	atTraceLine
+	traceFunction
+	innermostFrame
 
 	testFile
 	exampleFile
@@ -57,6 +87,8 @@ const (
 	askedFor
 	headerFile
 	entryFile
+	migrationFile
+	usualLanguage
 	depth
 	fileSize
 	tinyFile
@@ -64,19 +96,36 @@ const (
 
 	typeKind
 	functionKind
+	testKind
+	valueKind
+	privateName
 	importKind
 	commentKind
 	noSymbol
 	lineCount
+	fewLines
+	branches
+	commentLines
 
 	proximity
 	lineWords
 	commentWords
+	headWords
+	stringWords
+	codeWords
+	density
+	longestRun
+	sharedPairs
 	exactName
 	exactPhrase
+	calledByMatch
+	callsMatch
 
 	nameSoft
 	symbolSoft
+	labelVector
+	bareVector
+	titleVector
 
 	signalCount
 )
@@ -95,6 +144,11 @@ const (
 	roleFamily       = "file role"
 	shapeFamily      = "size and kind"
 	phraseFamily     = "proximity and exact text"
+	contextFamily    = "place in the file"
+	rareFamily       = "rare words"
+	titleFamily      = "title"
+	wholeFamily      = "whole function"
+	callFamily       = "calls"
 	softFamily       = "near words"
 )
 
@@ -102,16 +156,41 @@ var signals = [signalCount]struct{ name, family string }{
 	textScore:        {"text", textFamily},
 	textWords:        {"words", textFamily},
 	noWords:          {"no words", textFamily},
+	textRank:         {"text rank", textFamily},
+	textInFile:       {"text, within the file", textFamily},
+	compoundScore:    {"identifiers", rareFamily},
+	rarest:           {"rarest word", rareFamily},
+	uniqueWord:       {"word found nowhere else", rareFamily},
+	fileCompounds:    {"file identifiers", rareFamily},
+	titleScore:       {"title", titleFamily},
+	fileTitle:        {"file title", titleFamily},
+	namedInTitle:     {"named in the title", titleFamily},
+	fileInTitle:      {"file named in the title", titleFamily},
+	wholeScore:       {"function text", wholeFamily},
+	wholeWords:       {"function words", wholeFamily},
+	wholeTitle:       {"function title", wholeFamily},
+	laterPart:        {"later part", wholeFamily},
+	functionLines:    {"function lines", wholeFamily},
+	localScore:       {"words rare in the file", contextFamily},
+	localLead:        {"lead in the file", contextFamily},
+	neighbours:       {"neighbours", contextFamily},
+	siblings:         {"same type", contextFamily},
 	fileScore:        {"file text", fileFamily},
 	fileWords:        {"file words", fileFamily},
 	bestScore:        {"file's best text", fileFamily},
 	bestWords:        {"file's best words", fileFamily},
 	fileLead:         {"file text lead", fileFamily},
+	fileOffers:       {"file's candidates", fileFamily},
 	similarity:       {"vector", vectorFamily},
 	fileSimilarity:   {"file vector", vectorFamily},
 	bestSimilarity:   {"file's best vector", vectorFamily},
+	similarityRank:   {"vector rank", vectorFamily},
+	similarityLead:   {"vector lead", vectorFamily},
+	textAndVector:    {"text and vector", vectorFamily},
 	symbolWords:      {"symbol words", symbolFamily},
 	symbolCovered:    {"symbol covered", symbolFamily},
+	bareWords:        {"own name words", symbolFamily},
+	parentCovered:    {"parent covered", symbolFamily},
 	fileSymbols:      {"file symbols", symbolFamily},
 	bestSymbols:      {"file's best symbol", symbolFamily},
 	fileSymbolsLead:  {"file symbols lead", symbolFamily},
@@ -122,6 +201,9 @@ var signals = [signalCount]struct{ name, family string }{
 	exactSymbol:      {"exact symbol", definitionFamily},
 	qualified:        {"qualifier", definitionFamily},
 	definesType:      {"defines a type", definitionFamily},
+	named:            {"named", definitionFamily},
+	parentNamed:      {"parent named", definitionFamily},
+	constructs:       {"constructor of a named type", definitionFamily},
 	nameWords:        {"file name words", pathFamily},
 	nameCovered:      {"file name covered", pathFamily},
 	nameComplete:     {"file name complete", pathFamily},
@@ -139,6 +221,8 @@ var signals = [signalCount]struct{ name, family string }{
 	mentioned:        {"path mentioned", traceFamily},
 	inTrace:          {"in the trace", traceFamily},
 	atTraceLine:      {"at the trace's line", traceFamily},
+	traceFunction:    {"function in the trace", traceFamily},
+	innermostFrame:   {"innermost frame", traceFamily},
 	testFile:         {"test", roleFamily},
 	exampleFile:      {"example", roleFamily},
 	documentFile:     {"document", roleFamily},
@@ -148,23 +232,51 @@ var signals = [signalCount]struct{ name, family string }{
 	askedFor:         {"role asked for", roleFamily},
 	headerFile:       {"header", roleFamily},
 	entryFile:        {"package file", roleFamily},
+	migrationFile:    {"migration", roleFamily},
+	usualLanguage:    {"usual language", roleFamily},
 	depth:            {"depth", shapeFamily},
 	fileSize:         {"file size", shapeFamily},
 	tinyFile:         {"tiny file", shapeFamily},
 	unusualSize:      {"unusual size", shapeFamily},
 	typeKind:         {"type", shapeFamily},
 	functionKind:     {"function", shapeFamily},
+	testKind:         {"test case", shapeFamily},
+	valueKind:        {"value or declaration", shapeFamily},
+	privateName:      {"private", shapeFamily},
 	importKind:       {"imports", shapeFamily},
 	commentKind:      {"comment", shapeFamily},
 	noSymbol:         {"no symbol", shapeFamily},
 	lineCount:        {"lines", shapeFamily},
+	fewLines:         {"few lines", shapeFamily},
+	branches:         {"branches", shapeFamily},
+	commentLines:     {"comment lines", shapeFamily},
 	proximity:        {"proximity", phraseFamily},
 	lineWords:        {"words on one line", phraseFamily},
 	commentWords:     {"words in comments", phraseFamily},
+	headWords:        {"words in the head", phraseFamily},
+	stringWords:      {"words in strings", phraseFamily},
+	codeWords:        {"words in code", phraseFamily},
+	density:          {"density", phraseFamily},
+	longestRun:       {"quoted run", phraseFamily},
+	sharedPairs:      {"word pairs", phraseFamily},
 	exactName:        {"exact name", phraseFamily},
 	exactPhrase:      {"exact phrase", phraseFamily},
+	calledByMatch:    {"called by a match", callFamily},
+	callsMatch:       {"calls a match", callFamily},
 	nameSoft:         {"near file name", softFamily},
 	symbolSoft:       {"near symbol", softFamily},
+	labelVector:      {"vector of the names", softFamily},
+	bareVector:       {"vector of the own name", softFamily},
+	titleVector:      {"vector of the title", softFamily},
+}
+
+// Names returns the name of each signal.
+func Names() []string {
+	names := make([]string, signalCount)
+	for i, s := range signals {
+		names[i] = s.name
+	}
+	return names
 }
 
 // Families returns the family of each signal.

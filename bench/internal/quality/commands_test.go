@@ -37,7 +37,7 @@ func TestCommands(t *testing.T) {
 		{"query":"fetch a failed download","category":"semantic","relevant":["net/download.go"]},
 		{"query":"mislabelled upload","category":"wrong","relevant":["absent.go"]}]`)
 	issue := `{"repo":"made-up/shop","base_commit":%q,"problem_statement":"Wrong invoice total\nThe sum\nof items\nis off",%s}` + "\n"
-	testcli.Write(t, labels, "issues.jsonl", fmt.Sprintf(issue, revision, `"patch":"--- a/invoice.py\n+++ b/invoice.py\n"`)+fmt.Sprintf(issue, revision, `"files":["absent.go"]`))
+	testcli.Write(t, labels, "issues.jsonl", fmt.Sprintf(issue, revision, `"patch":"--- a/invoice.py\n+++ b/invoice.py\n@@ -2 +2 @@\n-old\n+new\n"`)+fmt.Sprintf(issue, revision, `"files":["absent.go"]`))
 	issues := filepath.Join(labels, "issues.jsonl")
 
 	run := func(args ...string) (string, error) {
@@ -60,10 +60,13 @@ func TestCommands(t *testing.T) {
 			}
 		}
 	}
-	expect([]string{"quality", "--labels", labels, "--worst", "1"}, "3 questions on 1 repositories", "language | 0.667 (",
+	expect([]string{"quality", "--labels", labels, "--worst", "1"}, "NDCG@10 (3) | 0.667 (",
 		"| symbol (1) | 1.000", "| wrong (1) | 0.000", "doc comment to function, top 5 (2) | 1.000", "| mislabelled upload | shop | 0.00 | absent.go |")
 	expect([]string{"quality", "--labels", labels, "--held-out"}, "| indexer, held out | indexer, as shipped |")
-	expect([]string{"locate", "--issues", issues}, "2 issues", "| Acc@1 | 0.500")
+	expect([]string{"locate", "--issues", issues}, "file Acc@1 (2) | 0.500", "every changed function in the top 10 (1) | 1.000")
+	question := `{"repo":"made-up/shop","commit":%q,"query":"total of an invoice","targets":[{"path":"invoice.py","start_line":%d,"end_line":%[2]d}]}` + "\n"
+	testcli.Write(t, labels, "asked.jsonl", fmt.Sprintf(question, revision, 1)+fmt.Sprintf(question, revision, 900))
+	expect([]string{"quality", "--questions", filepath.Join(labels, "asked.jsonl")}, "right code first (2) | 0.500", "right file in the top 10 (2) | 1.000")
 	expect([]string{"train", "--labels", labels, "--issues", issues, "--ablate"}, "| nothing | ", "| vectors | ")
 
 	out := filepath.Join(work, "model.json")

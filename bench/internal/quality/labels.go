@@ -10,24 +10,63 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/codeindex-go/indexer/chunker"
+	"github.com/codeindex-go/indexer/internal/files/text"
 )
 
 // corpus is a directory, with the questions asked of it.
 type corpus struct {
-	name     string // of the repository, which is what validation leaves out
+	name     string // of the repository, as its labels give it
 	language string
 	dir      string
+	origin   string // the last part of the repository's URL, which is the same in every suite
 	cases    []*labelled
 }
 
 // labelled is a query and what answers it.
 type labelled struct {
 	corpus   *corpus
+	suite    string
 	query    string
 	category string
 	targets  []target
-	files    bool // each file is shown once
+	// functions holds the outermost functions that a fix changed.
+	functions []target
+	files     bool // each file is shown once
+	testOnly  bool // never trained on
+}
+
+// The suites. Each file of questions is one more, named after the file.
+const (
+	sembleSuite  = "semble"
+	issueSuite   = "issues"
+	fixSuite     = "fixes"
+	historySuite = "history"
+	docSuite     = "doc"
+	literalSuite = "literal"
+)
+
+// isMined reports whether a query comes from a repository's own text or history.
+func (l *labelled) isMined() bool {
+	return l.suite == historySuite || l.suite == docSuite || l.suite == literalSuite
+}
+
+// add adds a query twice: as it is, and asking for files.
+func (c *corpus) add(l labelled) {
+	l.corpus = c
+	byFile := l
+	byFile.files, byFile.targets, byFile.functions = true, nil, nil
+	for _, t := range l.targets {
+		if whole := (target{Path: t.Path}); l.suite == sembleSuite { // its scoring keeps the lines
+			byFile.targets = append(byFile.targets, t)
+		} else if !slices.Contains(byFile.targets, whole) {
+			byFile.targets = append(byFile.targets, whole)
+		}
+	}
+	c.cases = append(c.cases, &l, &byFile)
 }
 
 // target is a file, or some lines of one.
@@ -46,8 +85,12 @@ func (t *target) UnmarshalJSON(data []byte) error {
 }
 
 func (t target) hitBy(path string, startLine, endLine int) bool {
-	sameFile := strings.HasSuffix("/"+path, "/"+t.Path) || strings.HasSuffix("/"+t.Path, "/"+path)
-	return sameFile && (t.EndLine == 0 || startLine <= t.EndLine && t.StartLine <= endLine)
+	return (endsWith(path, t.Path) || endsWith(t.Path, path)) && (t.EndLine == 0 || startLine <= t.EndLine && t.StartLine <= endLine)
+}
+
+func endsWith(path, tail string) bool {
+	above, ok := strings.CutSuffix(path, tail)
+	return ok && (above == "" || strings.HasSuffix(above, "/"))
 }
 
 func readJSON(file string, into any) error {
@@ -61,8 +104,8 @@ func readJSON(file string, into any) error {
 	return nil
 }
 
-// loadQuestions reads a folder in the format of semble's benchmark, and checks its repositories out.
-func (w *workspace) loadQuestions(ctx context.Context, dir string) ([]*corpus, error) {
+// loadSemble reads a folder in the format of semble's benchmark, and checks its repositories out.
+func (w *workspace) loadSemble(ctx context.Context, dir string) ([]*corpus, error) {
 	var repos []struct {
 		Name, Language, URL, Revision string
 		Root                          string `json:"benchmark_root"`
@@ -83,53 +126,86 @@ func (w *workspace) loadQuestions(ctx context.Context, dir string) ([]*corpus, e
 		if err != nil {
 			return nil, err
 		}
-		c := &corpus{name: repo.Name, language: repo.Language, dir: filepath.Join(top, repo.Root)}
+		c := &corpus{name: repo.Name, language: repo.Language, dir: filepath.Join(top, repo.Root), origin: strings.TrimSuffix(path.Base(repo.URL), ".git")}
 		for _, a := range annotations {
 			if len(a.Relevant)+len(a.Secondary) == 0 {
 				return nil, fmt.Errorf("the query %q of %s has no relevant file; label it or remove it", a.Query, repo.Name)
 			}
-			c.cases = append(c.cases, &labelled{corpus: c, query: a.Query, category: a.Category, targets: append(a.Relevant, a.Secondary...)})
+			c.add(labelled{suite: sembleSuite, query: a.Query, category: a.Category, targets: append(a.Relevant, a.Secondary...)})
 		}
 		corpora = append(corpora, c)
 	}
 	return corpora, nil
 }
 
-// loadIssues reads SWE-bench's JSON lines, each with the file that its fix changed.
-func (w *workspace) loadIssues(ctx context.Context, file string) ([]*corpus, error) {
+// loadLines reads JSON lines of queries, ours or SWE-bench's, and checks their repositories out.
+func (w *workspace) loadLines(ctx context.Context, file, suite string) ([]*corpus, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
 	}
 	var corpora []*corpus
 	for decoder := json.NewDecoder(bytes.NewReader(data)); decoder.More(); {
-		var issue struct {
-			Repo, Patch string
-			Files       []string
-			Commit      string `json:"base_commit"`
-			Statement   string `json:"problem_statement"`
+		var line struct {
+			Repo, Commit, Query, Patch string
+			Targets                    []target
+			Files                      []target
+			BaseCommit                 string `json:"base_commit"`
+			Statement                  string `json:"problem_statement"`
 		}
-		if err := decoder.Decode(&issue); err != nil {
+		if err := decoder.Decode(&line); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		c := &corpus{name: path.Base(issue.Repo), language: path.Base(issue.Repo)}
-		l := &labelled{corpus: c, query: issue.Statement, category: "issue", files: true}
-		for line := range strings.Lines(issue.Patch) {
-			if changed, ok := strings.CutPrefix(line, "--- a/"); ok {
-				issue.Files = append(issue.Files, strings.TrimSpace(changed))
+		name, commit := path.Base(line.Repo), cmp.Or(line.Commit, line.BaseCommit)
+		l := labelled{suite: suite, query: cmp.Or(line.Query, line.Statement), targets: line.Targets}
+		if len(l.targets) == 0 {
+			for _, h := range hunksOf(line.Patch) {
+				l.targets = append(l.targets, h.changed...)
 			}
 		}
-		for _, changed := range issue.Files {
-			l.targets = append(l.targets, target{Path: changed})
+		if len(l.targets) == 0 {
+			l.targets = line.Files
 		}
 		if len(l.targets) == 0 {
-			return nil, fmt.Errorf("%s: the issue at %s has neither files nor a patch", file, cmp.Or(issue.Commit, "an unknown commit"))
+			return nil, fmt.Errorf("%s: the query at %s has no targets, files or patch", file, cmp.Or(commit, "an unknown commit"))
 		}
-		if c.dir, err = w.checkout(ctx, c.name, "https://github.com/"+issue.Repo+".git", issue.Commit); err != nil {
+		dir, err := w.checkout(ctx, name, "https://github.com/"+line.Repo+".git", commit)
+		if err != nil {
 			return nil, err
 		}
-		c.cases = []*labelled{l}
-		corpora = append(corpora, c)
+		if suite == issueSuite || suite == fixSuite {
+			l.functions = functionsHolding(dir, l.targets)
+		}
+		i := slices.IndexFunc(corpora, func(c *corpus) bool { return c.dir == dir })
+		if i < 0 {
+			i, corpora = len(corpora), append(corpora, &corpus{name: name, language: name, dir: dir, origin: name})
+		}
+		corpora[i].add(l)
 	}
 	return corpora, nil
+}
+
+// functionsHolding returns the outermost functions that hold a line of some targets.
+func functionsHolding(dir string, targets []target) (functions []target) {
+	cutter := chunker.New()
+	defer cutter.Close()
+	symbols := map[string][]chunker.Symbol{}
+	for _, t := range targets {
+		if _, known := symbols[t.Path]; !known {
+			raw, _ := os.ReadFile(filepath.Join(dir, t.Path)) // a file that the fix adds has no functions yet
+			src, _ := text.Source(t.Path, raw, 16<<20)
+			symbols[t.Path] = cutter.Chunk(chunker.Detect(t.Path, src), src).Symbols
+		}
+		covered := 0
+		for _, s := range symbols[t.Path] {
+			if s.Kind != "function" && s.Kind != "method" || s.EndLine <= covered {
+				continue
+			}
+			covered = s.EndLine
+			if f := (target{t.Path, s.StartLine, s.EndLine}); t.EndLine > 0 && t.hitBy(f.Path, f.StartLine, f.EndLine) && !slices.Contains(functions, f) {
+				functions = append(functions, f)
+			}
+		}
+	}
+	return functions
 }

@@ -21,11 +21,14 @@ func randomCandidates(random *rand.Rand) (candidates []rerank.Candidate) {
 func TestTrainingLearnsAPlantedSignal(t *testing.T) {
 	random, q := rand.New(rand.NewPCG(3, 4)), rerank.Query{Text: "retry a failed upload"}
 	const planted = "docs/retry.md" // whatever its evidence
-	var lessons []*lesson
+	lessonWith := func(right string) *lesson {
+		candidates := randomCandidates(random)
+		column, rows := learned.Features(q, candidates, learned.Read)
+		return newLesson(column, rows, candidates, func(c *rerank.Candidate) (any, bool) { return c.Path, c.Path == right })
+	}
+	var recordings []*recording
 	for range 40 {
-		lessons = append(lessons, example{Query: q, Candidates: randomCandidates(random), Weight: 1, Answer: func(c *rerank.Candidate) (string, bool) {
-			return c.Path, c.Path == planted
-		}}.lesson(learned.Read))
+		recordings = append(recordings, &recording{lessons: map[learned.Stage]*lesson{learned.Read: lessonWith(planted)}})
 	}
 	var trained, ablated, stored learned.Model
 	storedWeight := func(model *learned.Model) float32 {
@@ -36,8 +39,8 @@ func TestTrainingLearnsAPlantedSignal(t *testing.T) {
 		testcli.Check(t, json.Unmarshal(data, &file))
 		return file.Weights["document"][0]
 	}
-	fitLinear(&trained, lessons)
-	fitLinear(&ablated, lessons, "file role")
+	fit(&trained, recordings, learned.Read)
+	fit(&ablated, recordings, learned.Read, "file role")
 	if without, with := storedWeight(&ablated), storedWeight(&trained); with <= 0 || without != 0 {
 		t.Errorf("being a document weighs %v, and %v with its family left out", with, without)
 	}
@@ -46,7 +49,7 @@ func TestTrainingLearnsAPlantedSignal(t *testing.T) {
 			t.Fatalf("%s comes first (%v)", ranked[0].Path, err)
 		}
 	}
-	if (example{Query: q, Candidates: randomCandidates(random), Answer: func(*rerank.Candidate) (string, bool) { return "", false }}).lesson(learned.Read) != nil {
+	if lessonWith("absent.go") != nil {
 		t.Error("an example with no right answer is a lesson")
 	}
 }

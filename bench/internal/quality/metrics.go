@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/codeindex-go/indexer/internal/search/tokens"
 	"github.com/codeindex-go/indexer/retrieve"
@@ -14,7 +15,7 @@ import (
 const cutoff = 10
 
 // answers is what one system returned for each query.
-type answers map[*labelled][]retrieve.Fragment
+type answers map[*labelled]retrieve.Result
 
 // hitRanks returns the ranks, from 1, at which a target is first hit.
 func (l *labelled) hitRanks(fragments []retrieve.Fragment) []int {
@@ -34,7 +35,7 @@ type metric func(*labelled) float64
 
 func (a answers) ndcg(l *labelled) float64 {
 	var gain, ideal float64
-	for _, rank := range l.hitRanks(a[l]) {
+	for _, rank := range l.hitRanks(a[l].Fragments) {
 		gain += 1 / math.Log2(float64(rank+1))
 	}
 	for rank := range min(len(l.targets), cutoff) {
@@ -45,16 +46,49 @@ func (a answers) ndcg(l *labelled) float64 {
 
 func (a answers) within(k int) metric {
 	return func(l *labelled) float64 {
-		if ranks := l.hitRanks(a[l]); len(ranks) > 0 && ranks[0] <= k {
+		if ranks := l.hitRanks(a[l].Fragments); len(ranks) > 0 && ranks[0] <= k {
 			return 1
 		}
 		return 0
 	}
 }
 
+// everyFunction says whether each changed function is overlapped by one of the top 10.
+func (a answers) everyFunction(l *labelled) float64 {
+	for _, function := range l.functions {
+		if len((&labelled{targets: []target{function}}).hitRanks(a[l].Fragments)) == 0 {
+			return 0
+		}
+	}
+	return 1
+}
+
+// rightFile says whether one of the top 10 lies in a target's file.
+func (a answers) rightFile(l *labelled) float64 {
+	for _, t := range l.targets {
+		if len((&labelled{targets: []target{{Path: t.Path}}}).hitRanks(a[l].Fragments)) > 0 {
+			return 1
+		}
+	}
+	return 0
+}
+
+// guessed says how many of some queries' hits in the top 10, or of their misses, came with the warning that they are guesses.
+func (a answers) guessed(cases []*labelled, hits bool) string {
+	warned, all := 0, 0
+	for _, l := range cases {
+		if hits == (a.within(cutoff)(l) == 1) {
+			if all++; strings.Contains(fmt.Sprint(a[l].Warnings), "guesses") {
+				warned++
+			}
+		}
+	}
+	return fmt.Sprintf("%d of %d", warned, all)
+}
+
 // tokensRead counts what an agent reads before the first hit: everything, if there is none.
 func (a answers) tokensRead(l *labelled) float64 {
-	read := a[l]
+	read := a[l].Fragments
 	if ranks := l.hitRanks(read); len(ranks) > 0 {
 		read = read[:ranks[0]-1]
 	}
@@ -70,6 +104,11 @@ func casesOf(corpora []*corpus) (cases []*labelled) {
 		cases = append(cases, c.cases...)
 	}
 	return cases
+}
+
+// inSuite returns a suite's queries that ask for files, or those that do not.
+func inSuite(cases []*labelled, suite string, files bool) []*labelled {
+	return slices.DeleteFunc(slices.Clone(cases), func(l *labelled) bool { return l.suite != suite || l.files != files })
 }
 
 func groupBy(cases []*labelled, name func(*labelled) string) (names []string, groups map[string][]*labelled) {

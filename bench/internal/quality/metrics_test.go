@@ -31,7 +31,7 @@ func TestMetrics(t *testing.T) {
 	} {
 		l, a := &labelled{targets: c.targets}, answers{}
 		for path := range strings.FieldsSeq(c.results) {
-			a[l] = append(a[l], retrieve.Fragment{Path: path, StartLine: 10, EndLine: 20, Content: content})
+			a[l] = retrieve.Result{Fragments: append(a[l].Fragments, retrieve.Fragment{Path: path, StartLine: 10, EndLine: 20, Content: content})}
 		}
 		if !(math.Abs(a.ndcg(l)-c.ndcg) < 1e-6) || a.within(2)(l) != c.top2 || int(a.tokensRead(l)) != c.readBefore*tokens.Count(content) {
 			t.Errorf("%+v: NDCG %f, top 2 %v, tokens %v", c, a.ndcg(l), a.within(2)(l), a.tokensRead(l))

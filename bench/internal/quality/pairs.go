@@ -2,6 +2,7 @@ package quality
 
 import (
 	"context"
+	"encoding/json"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -16,8 +17,7 @@ import (
 )
 
 // A repository labels itself: a doc comment describes its function, and a
-// message or a name that occurs once is found where it stands. Commit subjects
-// were tried too, and changed nothing.
+// message or a name that occurs once is found where it stands.
 const (
 	docsPerRepository = 25
 	literalsPerKind   = 4
@@ -38,12 +38,52 @@ func sample(cases []*labelled, n int) []*labelled {
 // docPairs copies a corpus without the doc comments of its functions, and asks for
 // functions by those comments, and for lines by what only they say.
 func (w *workspace) docPairs(ctx context.Context, from *corpus) (*corpus, error) {
-	listed, err := git(ctx, from.dir, "ls-files", "-z")
-	if err != nil {
-		return nil, err
+	return w.derived(from, "undocumented", func(c *corpus, inside string) error {
+		c.dir = filepath.Join(w.dir, "undocumented", inside)
+		return c.undocument(ctx, from)
+	})
+}
+
+// derived returns a corpus that mine makes from another, or made in an earlier run.
+func (w *workspace) derived(from *corpus, kind string, mine func(c *corpus, inside string) error) (*corpus, error) {
+	type storedCase struct {
+		Suite, Query string
+		Targets      []target
+	}
+	var stored struct {
+		Dir   string
+		Cases []storedCase
 	}
 	inside, _ := filepath.Rel(filepath.Join(w.dir, "trees"), from.dir)
-	c := &corpus{name: from.name, language: from.language, dir: filepath.Join(w.dir, "undocumented", inside)}
+	dir, c := filepath.Join(w.dir, "mined", kind, inside), &corpus{name: from.name, language: from.language, origin: from.origin}
+	if err := once(dir, func(temp string) error {
+		if err := mine(c, inside); err != nil {
+			return err
+		}
+		stored.Dir, _ = filepath.Rel(w.dir, c.dir)
+		for _, l := range c.cases {
+			stored.Cases = append(stored.Cases, storedCase{l.suite, l.query, l.targets})
+		}
+		data, _ := json.Marshal(stored) // strings and integers
+		return os.WriteFile(filepath.Join(temp, "cases.json"), data, 0o644)
+	}); err != nil {
+		return nil, err
+	}
+	if err := readJSON(filepath.Join(dir, "cases.json"), &stored); err != nil {
+		return nil, err
+	}
+	c.dir, c.cases = filepath.Join(w.dir, stored.Dir), nil
+	for _, l := range stored.Cases {
+		c.add(labelled{suite: l.Suite, query: l.Query, targets: l.Targets})
+	}
+	return c, nil
+}
+
+func (c *corpus) undocument(ctx context.Context, from *corpus) error {
+	listed, err := git(ctx, from.dir, "ls-files", "-z")
+	if err != nil {
+		return err
+	}
 	cutter := chunker.New()
 	defer cutter.Close()
 	stripped := map[string]string{}
@@ -62,14 +102,14 @@ func (w *workspace) docPairs(ctx context.Context, from *corpus) (*corpus, error)
 			doc := takeDoc(lines[symbol.StartLine-1 : symbol.EndLine])
 			query := firstSentence(doc, symbol.Name)
 			if words := len(strings.Fields(query)); filekind.Of(file) == 0 && words >= fewestWords && words <= mostWords {
-				c.cases = append(c.cases, &labelled{corpus: c, query: query, category: "doc", targets: []target{{file, symbol.StartLine, symbol.EndLine}}})
+				c.cases = append(c.cases, &labelled{corpus: c, query: query, suite: docSuite, targets: []target{{file, symbol.StartLine, symbol.EndLine}}})
 			}
 		}
 		stripped[file] = strings.Join(lines, "\n")
 		messages, identifiers = c.appendLiterals(messages, messagePattern, file, lines), c.appendLiterals(identifiers, identifierPattern, file, lines)
 	}
 	c.cases = slices.Concat(sample(c.cases, docsPerRepository), sample(messages, literalsPerKind), sample(identifiers, literalsPerKind))
-	return c, once(c.dir, func(temp string) error {
+	return once(c.dir, func(temp string) error {
 		for file, content := range stripped {
 			if err := os.MkdirAll(filepath.Dir(filepath.Join(temp, file)), 0o755); err != nil {
 				return err
@@ -128,7 +168,7 @@ var (
 func (c *corpus) appendLiterals(cases []*labelled, pattern *regexp.Regexp, file string, lines []string) []*labelled {
 	for i, line := range lines {
 		for _, match := range pattern.FindAllStringSubmatch(line, -1) {
-			cases = append(cases, &labelled{corpus: c, query: match[1], category: "literal", targets: []target{{file, i + 1, i + 1}}})
+			cases = append(cases, &labelled{corpus: c, query: match[1], suite: literalSuite, targets: []target{{file, i + 1, i + 1}}})
 		}
 	}
 	return cases

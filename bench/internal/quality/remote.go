@@ -41,7 +41,7 @@ func (s *study) throughCluster(ctx context.Context, corpora []*corpus) (system, 
 		if result.Model == "" && s.modelName != "" && (query.Mode == retrieve.Hybrid || query.Mode == retrieve.Semantic) {
 			return found, fmt.Errorf("the cluster was searched without vectors: %v", result.Warnings)
 		}
-		found.answers[l] = result.Fragments
+		found.answers[l] = result
 	}
 	return found, nil
 }

@@ -33,16 +33,77 @@ func (s *study) table(title string, systems []system) func(label string, cell fu
 	}
 }
 
+// measure is one figure of a report.
+type measure struct {
+	label  string
+	cases  []*labelled
+	metric func(answers, *labelled) float64
+	levels []func(*labelled) string
+	main   bool // an ablation shows it
+}
+
+func (m measure) of(a answers) estimate {
+	return average(m.cases, func(l *labelled) float64 { return m.metric(a, l) }, m.levels...)
+}
+
+func top(k int) func(answers, *labelled) float64 {
+	return func(a answers, l *labelled) float64 { return a.within(k)(l) }
+}
+
+func (s *study) measures() (all []measure) {
+	cases := casesOf(s.corpora)
+	add := func(label string, cases []*labelled, metric func(answers, *labelled) float64, main bool, levels ...func(*labelled) string) {
+		if len(cases) > 0 {
+			all = append(all, measure{fmt.Sprintf("%s (%d)", label, len(cases)), cases, metric, levels, main})
+		}
+	}
+	for _, suite := range s.questions {
+		asked := inSuite(cases, suite, false)
+		add(suite+": right code first", asked, top(1), true)
+		add(suite+": right code in the top 10", asked, top(cutoff), true)
+		add(suite+": right file in the top 10", asked, answers.rightFile, false)
+	}
+	inFunctions := slices.DeleteFunc(inSuite(cases, issueSuite, false), func(l *labelled) bool { return len(l.functions) == 0 })
+	add("issues: every changed function in the top 10", inFunctions, answers.everyFunction, true)
+	add("issues: file Acc@1", inSuite(cases, issueSuite, true), top(1), false)
+	add("issues: file Acc@5", inSuite(cases, issueSuite, true), top(5), true)
+	add("fixes: a changed line in the top 10", inSuite(cases, fixSuite, false), top(cutoff), true)
+	add("semble's benchmark: NDCG@10", inSuite(cases, sembleSuite, false), answers.ndcg, true, byLanguage, byRepository)
+	add("semble's benchmark: NDCG@10 with --files", inSuite(cases, sembleSuite, true), answers.ndcg, true, byLanguage, byRepository)
+	add("semble's benchmark: tokens read before the first hit", inSuite(cases, sembleSuite, false), answers.tokensRead, false)
+	add("fix's message to its function, top 10", inSuite(cases, historySuite, false), top(cutoff), false)
+	add("doc comment to function, top 1", inSuite(cases, docSuite, false), top(1), false)
+	add("doc comment to function, top 5", inSuite(cases, docSuite, false), top(5), false)
+	add("unique message or name to its line, top 1", inSuite(cases, literalSuite, false), top(1), false)
+	return all
+}
+
 func (s *study) quality(ctx context.Context) error {
-	systems, err := s.systems(ctx, slices.Concat(s.questions, s.docs))
+	systems, err := s.systems(ctx, s.corpora)
 	if err != nil {
 		return err
 	}
-	cases := casesOf(s.questions)
-	_, pairs := groupBy(casesOf(s.docs), byCategory)
-	s.printf("%d questions on %d repositories; %s mode; model %s. In brackets: 95%% bootstrap intervals.\n", len(cases), len(s.questions), s.mode, s.modelName)
-	row := s.table("NDCG@10", systems)
-	row("all, averaged by repository and language", func(a answers) any { return macro(cases, a.ndcg) })
+	s.printf("%s mode; model %s. In brackets: 95%% bootstrap intervals.\n", s.mode, s.modelName)
+	row := s.table("Measure", systems)
+	for _, m := range s.measures() {
+		row(m.label, func(a answers) any { return m.of(a) })
+	}
+	for _, suite := range slices.Concat(s.questions, []string{issueSuite, fixSuite, sembleSuite}) {
+		if cases := inSuite(casesOf(s.corpora), suite, false); len(cases) > 0 {
+			row(suite+": misses called guesses", func(a answers) any { return a.guessed(cases, false) })
+			row(suite+": hits called guesses", func(a answers) any { return a.guessed(cases, true) })
+		}
+	}
+	if cases := inSuite(casesOf(s.corpora), sembleSuite, false); len(cases) > 0 {
+		s.reportSemble(cases, systems)
+	}
+	s.reportSpeed(systems)
+	s.listWorst(systems[0].answers)
+	return nil
+}
+
+func (s *study) reportSemble(cases []*labelled, systems []system) {
+	row := s.table("NDCG@10 on semble's benchmark", systems)
 	row("lead of the first column", func(a answers) any {
 		return macro(cases, func(l *labelled) float64 { return systems[0].ndcg(l) - a.ndcg(l) })
 	})
@@ -52,25 +113,10 @@ func (s *study) quality(ctx context.Context) error {
 			row(fmt.Sprintf("%s (%d)", name, len(groups[name])), func(a answers) any { return average(groups[name], a.ndcg) })
 		}
 	}
-	row = s.table("Other measures", systems)
-	row("tokens read before the first hit, mean", func(a answers) any { return int(average(cases, a.tokensRead).mean) })
-	for _, kind := range [][2]string{{"doc", "doc comment to function"}, {"literal", "unique message or name to its line"}} {
-		for _, k := range []int{1, 5} {
-			if asked := pairs[kind[0]]; len(asked) > 0 {
-				row(fmt.Sprintf("%s, top %d (%d)", kind[1], k, len(asked)), func(a answers) any { return average(asked, a.within(k)) })
-			}
-		}
-	}
-	s.reportSpeed(systems)
 	var published map[string]float64
 	if readJSON(filepath.Join(s.labelsDir, "published-ndcg10.json"), &published) == nil {
 		s.printf("\nsemble's published NDCG@10 on these repositories: %.3f\n", macro(cases, func(l *labelled) float64 { return published[l.corpus.name] }).mean)
 	}
-	s.listWorst(cases, systems[0].answers)
-	if s.brief {
-		return nil
-	}
-	return s.reportCosts(ctx)
 }
 
 func (s *study) reportSpeed(systems []system) {
@@ -84,7 +130,7 @@ func (s *study) reportSpeed(systems []system) {
 		s.printf("Indexing took %v, for %d files parsed and %d fragments embedded.\n", s.syncTime.Round(time.Millisecond), s.parsed, s.embedded)
 	}
 	if s.smallest > 0 {
-		names, _ := groupBy(casesOf(s.questions), byRepository)
+		names, _ := groupBy(inSuite(casesOf(s.corpora), sembleSuite, false), byRepository)
 		s.printf("The smallest repositories: %s.\n", strings.Join(names, ", "))
 	}
 }
@@ -94,95 +140,46 @@ func percentiles(times []time.Duration) string {
 	return fmt.Sprintf("p50 %v, p99 %v", times[len(times)/2].Round(time.Microsecond), times[len(times)*99/100].Round(time.Microsecond))
 }
 
-func (s *study) locate(ctx context.Context) error {
-	systems, err := s.systems(ctx, s.issues)
-	if err != nil {
-		return err
-	}
-	cases := casesOf(s.issues)
-	s.printf("%d issues; %s mode; model %s. In brackets: 95%% bootstrap intervals.\n", len(cases), s.mode, s.modelName)
-	row := s.table("Issue to file", systems)
-	for _, k := range []int{1, 3, 5, 10} {
-		row(fmt.Sprintf("Acc@%d", k), func(a answers) any { return average(cases, a.within(k)) })
-	}
-	names, groups := groupBy(cases, byRepository)
-	for _, name := range names {
-		row(fmt.Sprintf("Acc@5, %s (%d)", name, len(groups[name])), func(a answers) any { return average(groups[name], a.within(5)) })
-	}
-	s.listWorst(cases, systems[0].answers)
-	return nil
-}
-
-func (s *study) listWorst(cases []*labelled, a answers) {
+// listWorst leaves out the test questions, so that nobody tunes to them.
+func (s *study) listWorst(a answers) {
 	if s.worst <= 0 {
 		return
 	}
-	cases = slices.SortedStableFunc(slices.Values(cases), func(x, y *labelled) int { return cmp.Compare(a.ndcg(x), a.ndcg(y)) })
+	cases := slices.DeleteFunc(casesOf(s.corpora), func(l *labelled) bool { return l.files || l.testOnly })
+	slices.SortStableFunc(cases, func(x, y *labelled) int { return cmp.Compare(a.ndcg(x), a.ndcg(y)) })
 	s.header("Worst queries", "repository", "NDCG@10", "wanted", "first result")
 	for _, l := range cases[:min(s.worst, len(cases))] {
 		first := "none"
-		if len(a[l]) > 0 {
-			first = fmt.Sprintf("%s:%d", a[l][0].Path, a[l][0].StartLine)
+		if len(a[l].Fragments) > 0 {
+			first = fmt.Sprintf("%s:%d", a[l].Fragments[0].Path, a[l].Fragments[0].StartLine)
 		}
 		title, _, _ := strings.Cut(l.query, "\n")
 		s.printf("| %s | %s | %.2f | %s | %s |\n", strings.TrimSpace(title), l.corpus.name, a.ndcg(l), l.targets[0].Path, first)
 	}
 }
 
-// reportCosts times the reranking, and counts the queries that are judged to have no answer.
-func (s *study) reportCosts(ctx context.Context) error {
-	own, err := s.record(ctx, s.questions, retrieve.Mode(s.mode))
-	if err != nil {
-		return err
-	}
-	var times []time.Duration
-	for _, r := range own {
-		start := time.Now()
-		if _, err := r.replay(ctx, learned.Builtin()); err != nil {
-			return err
-		}
-		times = append(times, time.Since(start))
-	}
-	s.printf("\nReranking, both stages, without reading text: %s.\n", percentiles(times))
-
-	var swapped []*corpus
-	for i, c := range s.questions {
-		other := *s.questions[(i+len(s.questions)/2)%len(s.questions)]
-		other.cases = c.cases
-		swapped = append(swapped, &other)
-	}
-	foreign, err := s.record(ctx, swapped, retrieve.Mode(s.mode))
-	if err != nil {
-		return err
-	}
-	s.printf("Cut to a few results as unanswered: %.1f%% of the questions, and %.1f%% when each is put to another repository.\n", unanswered(own), unanswered(foreign))
-	return nil
-}
-
-func unanswered(recordings []*recording) (percent float64) {
-	for _, r := range recordings {
-		if !learned.Answered(r.Query, r.shortlist(learned.Builtin())) {
-			percent += 100 / float64(len(recordings))
-		}
-	}
-	return percent
-}
-
 func (s *study) ablate(ctx context.Context) error {
-	recordings, err := s.record(ctx, s.all(), retrieve.Hybrid)
+	recordings, err := s.record(ctx, s.corpora, retrieve.Hybrid)
 	if err != nil {
 		return err
 	}
 	s.printf("Held out by repository; model %s. Candidates are found as usual; only the ranking goes without.\n", s.modelName)
-	_, pairs := groupBy(casesOf(s.docs), byCategory)
-	s.header("Without", "NDCG@10", "doc comment, top 1", "issue Acc@5")
+	measures := slices.DeleteFunc(s.measures(), func(m measure) bool { return !m.main })
+	var labels []string
+	for _, m := range measures {
+		labels = append(labels, m.label)
+	}
+	s.header("Without", labels...)
 	for _, family := range append([]string{"nothing"}, slices.Compact(learned.Families())...) {
-		a, err := crossValidate(ctx, recordings, family)
+		a, err := crossValidate(ctx, recordings[retrieve.Hybrid], family)
 		if err != nil {
 			return err
 		}
-		s.printf("| %s | %.3f | %.3f | %.3f |\n", family, macro(casesOf(s.questions), a.ndcg).mean,
-			average(pairs["doc"], a.within(1)).mean, average(casesOf(s.issues), a.within(5)).mean)
+		s.printf("| %s |", family)
+		for _, m := range measures {
+			s.printf(" %.3f |", m.of(a).mean)
+		}
+		s.printf("\n")
 	}
 	return nil
 }

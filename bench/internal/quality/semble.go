@@ -12,17 +12,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
 //go:embed ask_semble.py
 var askSemble string
 
-// semble asks the peer, with the model that our indexes use.
+// sembleModel is the model that semble gets, as derived from this transformer. It cannot read our own.
+const sembleModel = "sentence-transformers/all-MiniLM-L6-v2"
+
+func (w *workspace) deriveForSemble(ctx context.Context) (dir string, err error) {
+	cache := filepath.Join(w.dir, "semble", "models")
+	model, err := embed.Load(ctx, sembleModel, embed.Options{CacheDir: cache})
+	if err != nil {
+		return "", err
+	}
+	derived, _ := filepath.Glob(filepath.Join(cache, "derived-*", strings.ReplaceAll(sembleModel, "/", "--")))
+	if len(derived) == 0 {
+		return "", fmt.Errorf("no model was derived in %s; delete that folder", cache)
+	}
+	return derived[len(derived)-1], model.Close()
+}
+
+// semble asks the peer.
 func (w *workspace) semble(ctx context.Context, python string, corpora []*corpus) (answers, error) {
-	model := w.modelName
-	if derived, _ := filepath.Glob(filepath.Join(w.home(), "models", "derived-*", strings.ReplaceAll(model, "/", "--"))); len(derived) > 0 {
-		model = derived[len(derived)-1]
+	model, err := w.deriveForSemble(ctx)
+	if err != nil {
+		return nil, err
 	}
 	var jobs bytes.Buffer
 	for _, c := range corpora {
@@ -38,7 +55,7 @@ func (w *workspace) semble(ctx context.Context, python string, corpora []*corpus
 	}
 	command := exec.CommandContext(ctx, python, "-c", askSemble)
 	command.Stdin, command.Stderr = &jobs, w.log
-	command.Env = append(os.Environ(), "SEMBLE_CACHE_LOCATION="+filepath.Join(w.home(), "semble"))
+	command.Env = append(os.Environ(), "SEMBLE_CACHE_LOCATION="+filepath.Join(w.dir, "semble", "cache"))
 	out, err := command.Output()
 	if err != nil {
 		return nil, fmt.Errorf("run semble: %w; --semble takes a Python in which `pip install semble` was run", err)
@@ -51,11 +68,11 @@ func (w *workspace) semble(ctx context.Context, python string, corpora []*corpus
 		}
 		for i, l := range c.cases {
 			seen := map[string]bool{}
-			found[l] = slices.DeleteFunc(lists[i], func(f retrieve.Fragment) bool {
+			found[l] = retrieve.Result{Fragments: slices.DeleteFunc(lists[i], func(f retrieve.Fragment) bool {
 				repeated := l.files && seen[f.Path]
 				seen[f.Path] = true
 				return repeated
-			})
+			})}
 		}
 	}
 	return found, nil

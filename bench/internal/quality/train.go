@@ -2,72 +2,118 @@ package quality
 
 import (
 	"context"
-	"runtime"
-	"slices"
-	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/rerank/learned"
 )
 
-// lessonWeight makes the pairs that repositories supply count less than labelled queries.
-var lessonWeight = map[string]float64{"doc": 0.2, "literal": 0.1}
+// suiteWeight is what a query counts in training, if not 1. Those that repositories supply count less than labelled ones.
+var suiteWeight = map[string]float64{docSuite: 0.1, literalSuite: 0.25, historySuite: 0.2}
 
-// fit trains both stages of a mode, the second on the shortlists of the first.
-func fit(model *learned.Model, recordings []*recording, without ...string) {
-	for _, stage := range []learned.Stage{learned.Unread, learned.Read} {
-		var lessons []*lesson
-		for _, r := range recordings {
-			e := example{Query: r.Query, Candidates: r.candidates, Weight: 1, Answer: r.answer}
-			if weight, ok := lessonWeight[r.category]; ok {
-				e.Weight = weight
-			}
-			if stage == learned.Read {
-				e.Candidates = r.shortlist(model)
-			}
-			if l := e.lesson(stage); l != nil {
-				lessons = append(lessons, l)
-			}
+// The epochs of each stage. The first has ten times the rows, and need only be roughly right.
+var epochs = map[learned.Stage]int{learned.Unread: 4, learned.Read: 20}
+
+func (r *recording) lesson(column learned.Column, rows [][]float32, candidates []rerank.Candidate) *lesson {
+	column.Files = r.files
+	l := newLesson(column, rows, candidates, r.answer)
+	if l == nil || r.testOnly || r.files && r.suite == docSuite {
+		return nil
+	}
+	if weight, ok := suiteWeight[r.suite]; ok {
+		l.weight = weight
+	}
+	l.anyOne = r.suite != sembleSuite && r.suite != issueSuite
+	return l
+}
+
+// prepareUnread computes the lessons of the first stage.
+func prepareUnread(recordings []*recording) {
+	var column learned.Column
+	var rows [][]float32
+	for i, r := range recordings {
+		if i == 0 || r.found != recordings[i-1].found {
+			column, rows = learned.Features(r.against(), r.found.Candidates, learned.Unread)
 		}
-		fitLinear(model, lessons, without...)
+		r.lessons = map[learned.Stage]*lesson{learned.Unread: r.lesson(column, rows, r.found.Candidates)}
+	}
+}
+
+// prepareRead has a model choose the shortlist, and computes the lesson of the second stage.
+func (r *recording) prepareRead(model *learned.Model) {
+	r.short, _ = model.Shortlist(r.against(), r.found.Candidates)
+	column, rows := learned.Features(r.against(), r.short, learned.Read)
+	r.lessons[learned.Read] = r.lesson(column, rows, r.short)
+}
+
+func lessonsOf(recordings []*recording, stage learned.Stage) (lessons []*lesson) {
+	for _, r := range recordings {
+		if l := r.lessons[stage]; l != nil {
+			lessons = append(lessons, l)
+		}
+	}
+	return lessons
+}
+
+// fit trains one stage of a mode.
+func fit(model *learned.Model, recordings []*recording, stage learned.Stage, without ...string) {
+	for column, weights := range fitLinear(lessonsOf(recordings, stage), epochs[stage], without...) {
+		model.Set(column, weights)
 	}
 }
 
 const folds = 4
 
-// crossValidate ranks each repository's queries by a model that was trained without that repository.
-func crossValidate(ctx context.Context, recordings []*recording, without ...string) (answers, error) {
-	foldOf, counts := map[string]int{}, map[bool]int{}
+// eachFold calls do with the recordings of some repositories, and those of all others. Each suite's repositories are dealt in turn.
+func eachFold(recordings []*recording, do func(heldOut, others []*recording)) {
+	foldOf, dealt := map[string]int{}, map[string]int{}
 	for _, r := range recordings {
-		if _, dealt := foldOf[r.corpus.name]; !dealt {
-			foldOf[r.corpus.name] = counts[r.files] % folds
-			counts[r.files]++
+		if _, known := foldOf[r.corpus.origin]; !known {
+			foldOf[r.corpus.origin] = dealt[r.suite] % folds
+			dealt[r.suite]++
 		}
 	}
-	var mu sync.Mutex
-	found := answers{}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for fold := range folds {
-		group.Go(func() error {
-			heldOut := func(r *recording) bool { return foldOf[r.corpus.name] == fold }
-			model := &learned.Model{}
-			fit(model, slices.DeleteFunc(slices.Clone(recordings), heldOut), without...)
-			for _, r := range recordings {
-				if !heldOut(r) {
-					continue
-				}
-				fragments, err := r.replay(ctx, model)
-				if err != nil {
-					return err
-				}
-				mu.Lock()
-				found[r.labelled] = fragments
-				mu.Unlock()
+		var heldOut, others []*recording
+		for _, r := range recordings {
+			if foldOf[r.corpus.origin] == fold {
+				heldOut = append(heldOut, r)
+			} else {
+				others = append(others, r)
 			}
-			return nil
-		})
+		}
+		do(heldOut, others)
 	}
-	return found, group.Wait()
+}
+
+// shortlistHeldOut has each query's shortlist chosen by a model that was trained without its repository.
+func shortlistHeldOut(recordings []*recording, without ...string) {
+	eachFold(recordings, func(heldOut, others []*recording) {
+		model := &learned.Model{}
+		fit(model, others, learned.Unread, without...)
+		for _, r := range heldOut {
+			r.prepareRead(model)
+		}
+	})
+}
+
+// rankHeldOut has each shortlist ordered likewise.
+func rankHeldOut(ctx context.Context, recordings []*recording, wanted func(*recording) bool, without ...string) (found answers, err error) {
+	found = answers{}
+	eachFold(recordings, func(heldOut, others []*recording) {
+		model := &learned.Model{}
+		fit(model, others, learned.Read, without...)
+		for _, r := range heldOut {
+			if err == nil && wanted(r) {
+				found[r.labelled], err = r.replay(ctx, model)
+			}
+		}
+	})
+	return found, err
+}
+
+// crossValidate ranks each repository's queries by a model that was trained without that repository.
+func crossValidate(ctx context.Context, recordings []*recording, without ...string) (answers, error) {
+	prepareUnread(recordings)
+	shortlistHeldOut(recordings, without...)
+	return rankHeldOut(ctx, recordings, func(*recording) bool { return true }, without...)
 }

@@ -10,16 +10,14 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/format/postings"
 	"github.com/codeindex-go/indexer/internal/search/bm25"
+	"github.com/codeindex-go/indexer/internal/search/filekind"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
 // examine reads the records of the picked files, and returns their best fragments with the scores that ranking needs.
 func (s *scan) examine(ctx context.Context, picks []pick) (candidates []rerank.Candidate, err error) {
-	byFile, owners := map[int64][]pick{}, map[*heads.Head]bool{}
-	for _, p := range picks {
-		byFile[p.file], owners[p.head] = append(byFile[p.file], p), true
-	}
+	byFile, owners := groupPicks(picks)
 	if len(byFile) == 0 {
 		return nil, nil
 	}
@@ -43,39 +41,55 @@ func (s *scan) examine(ctx context.Context, picks []pick) (candidates []rerank.C
 			s.Similarity = max(s.Similarity, matches[i][row].Similarity)
 		}
 	}
+	examined := make([]*bm25.File, len(files))
 	for i, f := range files {
-		candidates = s.appendBest(candidates, f, matches[i], byFile[schema.FileKey(f.head.ID, f.Path)])
+		examined[i] = s.examineFile(f, matches[i], byFile[schema.FileKey(f.head.ID, f.Path)])
+	}
+	bm25.KeepBest(examined, s.depth)
+	for i, f := range files {
+		for _, offer := range examined[i].Offers {
+			c, part := f.Span(offer.Row, offer.Row+1), s.PartOf(examined[i], offer.Row, f.Fragment(offer.Row))
+			c.Function, c.Adjoins = part.Start, part.Adjoins
+			c.Evidence = rerank.Evidence{
+				Match: rerank.Match(offer.Match), File: rerank.Match(examined[i].Whole), Best: rerank.Match(examined[i].Best),
+				Whole: rerank.Match(part.Whole), Fragments: f.Rows(), Lines: part.End - part.Start,
+			}
+			candidates = append(candidates, c)
+		}
 	}
 	return candidates, nil
 }
 
-// appendBest takes the rows with their similarities set.
-func (s *scan) appendBest(candidates []rerank.Candidate, f file, rows []bm25.Match, picks []pick) []rerank.Candidate {
-	found := rerank.Evidence{Fragments: len(rows)}
-	found.File = rerank.Match(s.Match(rows, f.Segment, 0, func(term int) []postings.Posting {
-		if s.mode != retrieve.Outline {
-			return f.postings(s.Terms[term].Hash, ^postings.Use(0))
-		}
-		list := f.postings(s.Terms[term].Hash, ^postings.MaxCount)
-		for i := range list {
-			list[i] &^= postings.Posting(postings.MaxCount)
-		}
-		return list
-	}))
-	for _, row := range rows {
-		found.Best, found.File.Similarity = found.Best.Highest(rerank.Match(row)), found.File.Similarity+row.Similarity/float32(len(rows))
+func groupPicks(picks []pick) (byFile map[int64][]pick, owners map[*heads.Head]bool) {
+	byFile, owners = map[int64][]pick{}, map[*heads.Head]bool{}
+	for _, p := range picks {
+		byFile[p.file], owners[p.head] = append(byFile[p.file], p), true
 	}
-	chosen := s.AppendPromising(nil, rows, 0, slices.ContainsFunc(picks, func(p pick) bool { return p.byPath }))
+	return byFile, owners
+}
+
+// examineFile takes the rows with their similarities set.
+func (s *scan) examineFile(f file, rows []bm25.Match, picks []pick) *bm25.File {
+	lists := make([][]postings.Posting, len(s.Terms))
+	for term := range lists {
+		if s.mode != retrieve.Outline {
+			lists[term] = f.postings(s.Terms[term].Hash, ^postings.Use(0))
+			continue
+		}
+		lists[term] = f.postings(s.Terms[term].Hash, ^postings.MaxCount)
+		for i := range lists[term] {
+			lists[term][i] &^= postings.Posting(postings.MaxCount)
+		}
+	}
+	examined := &bm25.File{Segment: f.Segment, Postings: func(term int) []postings.Posting { return lists[term] }, Prior: bm25.Prior(filekind.Of(f.Path), s.query)}
+	for _, row := range rows {
+		examined.Whole.Similarity += row.Similarity / float32(len(rows))
+	}
 	for _, p := range picks {
 		if row := slices.Index(f.Keys, uint64(p.key)); row >= 0 {
-			chosen = append(chosen, row)
+			examined.Picked = append(examined.Picked, row)
 		}
 	}
-	slices.Sort(chosen)
-	for _, row := range slices.Compact(chosen) {
-		c := f.Span(row, row+1)
-		c.Evidence, c.Evidence.Match = found, rerank.Match(rows[row])
-		candidates = append(candidates, c)
-	}
-	return candidates
+	s.Examine(examined, rows, s.Leaders, slices.ContainsFunc(picks, func(p pick) bool { return p.by >= byPath }))
+	return examined
 }

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/cluster/internal/rest"
 	"github.com/codeindex-go/indexer/cluster/internal/schema"
 	"github.com/codeindex-go/indexer/internal/format/postings"
@@ -58,43 +56,39 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 		return found, nil
 	}
 
-	var byTerms, byVector []pick
+	var forTerms, forVector []pick
 	group, groupCtx := errgroup.WithContext(ctx)
 	if sc.mode != retrieve.Semantic {
 		group.Go(func() (err error) {
 			if err = sc.weigh(groupCtx, corpus); err == nil {
-				byTerms, err = sc.pickByTerms(groupCtx)
+				forTerms, err = sc.pickByTerms(groupCtx)
 			}
 			return err
 		})
 	}
 	group.Go(func() (err error) {
-		byVector, err = sc.pickByVector(groupCtx)
+		forVector, err = sc.pickByVector(groupCtx)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return found, err
 	}
 	found.Rarity = sc.ByWord()
-	found.Candidates, err = sc.examine(ctx, append(byTerms, byVector...))
+	picks, err := sc.favourSource(ctx, append(forTerms, forVector...))
+	if err != nil {
+		return found, err
+	}
+	found.Candidates, err = sc.examine(ctx, picks)
 	return found, err
 }
 
-// pick is a candidate file, chosen perhaps for one of its fragments.
-type pick struct {
-	head   *heads.Head
-	file   int64
-	key    int64 // of the fragment, or 0
-	byPath bool
-}
-
-func (s *scan) picksOf(hits []schema.Hit, byPath bool) (picks []pick, err error) {
+func (s *scan) picksOf(hits []schema.Hit, by reason) (picks []pick, err error) {
 	for i := range hits {
 		head, err := s.scope.Owner(&hits[i])
 		if err != nil {
 			return nil, err
 		}
-		picks = append(picks, pick{head, hits[i].Fields.File.Get(), hits[i].Fields.Key.Get(), byPath})
+		picks = append(picks, pick{head, hits[i].Fields.File.Get(), hits[i].Fields.Key.Get(), by, hits[i].Score})
 	}
 	return picks, nil
 }
@@ -104,11 +98,11 @@ type fragmentSearch func(filter any) rest.Search
 
 // pickFragments takes the hits of a search. If copies of a few fragments fill
 // them, as in forks and vendored code, it searches on without those.
-func (s *scan) pickFragments(ctx context.Context, hits []schema.Hit, search fragmentSearch) (picks []pick, err error) {
+func (s *scan) pickFragments(ctx context.Context, hits []schema.Hit, by reason, search fragmentSearch) (picks []pick, err error) {
 	const mostRounds, mostCopies = 12, 4
 	copies := map[int64]int{}
 	for round := 1; ; round++ {
-		found, err := s.picksOf(hits, false)
+		found, err := s.picksOf(hits, by)
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +111,7 @@ func (s *scan) pickFragments(ctx context.Context, hits []schema.Hit, search frag
 				picks = append(picks, p)
 			}
 		}
-		if len(hits) < s.depth || len(copies) >= s.limit || round == mostRounds {
+		if len(hits) < s.hitsFor(by) || len(copies) >= s.limit || round == mostRounds {
 			return picks, nil
 		}
 		fresh := rest.Object{"bool": rest.Object{"filter": s.filter, "must_not": rest.Terms("key", slices.Sorted(maps.Keys(copies)))}}
@@ -135,16 +129,16 @@ func (s *scan) pickByVector(ctx context.Context) ([]pick, error) {
 	}
 	search := func(filter any) rest.Search {
 		nearest := rest.Object{"knn": rest.Object{schema.VectorField(len(vector)): rest.Object{
-			"vector": json.RawMessage(schema.AppendNumbers(nil, vector)), "k": s.depth, "filter": filter,
-			"method_parameters": rest.Object{"ef_search": max(s.depth, 100)},
+			"vector": json.RawMessage(schema.AppendNumbers(nil, vector)), "k": s.hitsFor(byVector), "filter": filter,
+			"method_parameters": rest.Object{"ef_search": max(s.hitsFor(byVector), 100)},
 		}}}
-		return s.scope.Search(s.Store.Fragments, schema.Select(nearest, s.depth, "file", "key"))
+		return s.scope.Search(s.Store.Fragments, schema.Select(nearest, s.hitsFor(byVector), "file", "key"))
 	}
 	found, err := rest.One[schema.Hit](ctx, s.Store.Client, search(s.filter))
 	if err != nil {
 		return nil, err
 	}
-	return s.pickFragments(ctx, found.Hits.Hits, search)
+	return s.pickFragments(ctx, found.Hits.Hits, byVector, search)
 }
 
 // sum is a query whose score adds up weighted tokens.
@@ -184,33 +178,34 @@ func (s *scan) pickByTerms(ctx context.Context) ([]pick, error) {
 		paths.add("marks", schema.InFileName.Of(t.Hash), t.PathScore(postings.InName))
 		paths.add("marks", schema.IsFileName.Of(t.Hash), t.PathScore(postings.Names)-t.PathScore(0))
 	}
-	byPath := func(q sum, size int) rest.Search {
+	searchPaths := func(q sum, size int) rest.Search {
 		body := schema.Select(q.among(s.filter), size, "file")
 		body["sort"] = []string{"_score", "cost", "file"}
 		return s.scope.Search(s.Store.Files, body)
 	}
-	byRows := func(filter any) rest.Search {
-		return s.scope.Search(s.Store.Fragments, schema.Select(rows.among(filter), s.depth, "file", "key"))
+	searchRows := func(filter any) rest.Search {
+		return s.scope.Search(s.Store.Fragments, schema.Select(rows.among(filter), s.hitsFor(byText), "file", "key"))
 	}
-	searches := []rest.Search{byRows(s.filter), s.scope.Search(s.Store.Files, schema.Select(files.among(s.filter), s.depth, "file")), byPath(paths, s.depth/2)}
+	searches := []rest.Search{
+		byText:     searchRows(s.filter),
+		byFileText: s.scope.Search(s.Store.Files, schema.Select(files.among(s.filter), s.hitsFor(byFileText), "file")),
+		byPath:     searchPaths(paths, s.hitsFor(byPath)),
+	}
 	for _, stem := range s.query.Stems[:min(len(s.query.Stems), mostStems)] {
 		var tails sum
 		for _, tail := range schema.Tails(stem) {
 			tails.add("marks", tail, 1)
 		}
-		searches = append(searches, byPath(tails, 2))
+		searches = append(searches, searchPaths(tails, 2))
 	}
 	found, err := rest.Many[schema.Hit](ctx, s.Store.Client, searches)
 	if err != nil {
 		return nil, err
 	}
-	if best := found[0].Hits.Hits; len(best) > 0 {
-		s.Text = slices.MaxFunc(best, func(a, b schema.Hit) int { return cmp.Compare(a.Score, b.Score) }).Score
-	}
-	picks, err := s.pickFragments(ctx, found[0].Hits.Hits, byRows)
+	picks, err := s.pickFragments(ctx, found[byText].Hits.Hits, byText, searchRows)
 	for i := 1; i < len(found) && err == nil; i++ {
 		var more []pick
-		more, err = s.picksOf(found[i].Hits.Hits, i > 1)
+		more, err = s.picksOf(found[i].Hits.Hits, min(reason(i), byMention))
 		picks = append(picks, more...)
 	}
 	return picks, err

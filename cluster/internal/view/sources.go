@@ -8,6 +8,7 @@ import (
 	"github.com/codeindex-go/indexer/cluster/internal/heads"
 	"github.com/codeindex-go/indexer/embed"
 	"github.com/codeindex-go/indexer/internal/files/secrets"
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -39,7 +40,7 @@ func (v *View) Sources(ctx context.Context, q retrieve.Query) (sources []retriev
 			words.members = append(words.members, s.members...)
 			continue
 		}
-		switch err := s.embed(ctx, q.Text); {
+		switch err := s.embed(ctx, query.Parse(q.Text).Gist); {
 		case err == nil:
 			sources = append(sources, s)
 		case q.Mode == retrieve.Semantic || ctx.Err() != nil:

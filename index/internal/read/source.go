@@ -28,7 +28,7 @@ func (s *source) Candidates(ctx context.Context, q retrieve.Query) (found retrie
 		return found, err
 	}
 	if q.Mode != retrieve.Lexical && q.Mode != retrieve.Outline {
-		request.Vector, found.Embed, err = s.embed(ctx, q.Text)
+		request.Vector, found.Embed, err = s.embed(ctx, request.Query.Gist)
 		switch {
 		case err == nil:
 			found.Model = s.members[0].Model.Name

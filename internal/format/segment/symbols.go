@@ -120,3 +120,31 @@ func decodeSymbols(c blockfile.Cursor) []Symbol {
 	}
 	return symbols
 }
+
+// Lines is a range of lines, inclusive.
+type Lines struct{ Start, End int }
+
+// AppendFunctions appends the lines of an entry's functions, in source order. It is much quicker than [Segment.Symbols].
+func (s *Segment) AppendFunctions(dst []Lines, entry int) []Lines {
+	start, function := 0, false
+	for c := (blockfile.Cursor{File: s.File, Data: s.encodedSymbols(entry)}); len(c.Data) > 0; {
+		head, _ := c.Int(), c.Int()
+		c.Take(c.Int())
+		if head&newKind != 0 {
+			function = IsFunction(string(c.Take(c.Int())))
+		}
+		if head&newParent != 0 {
+			c.Take(c.Int())
+		}
+		if start += head >> flagBits; head&manyLines == 0 {
+			continue
+		}
+		if end := start + c.Int(); function {
+			dst = append(dst, Lines{start, end})
+		}
+	}
+	return dst
+}
+
+// IsFunction reports whether symbols of a kind have statements for a body.
+func IsFunction(kind string) bool { return kind == "function" || kind == "method" || kind == "test" }

@@ -20,22 +20,23 @@ const (
 )
 
 var directories = table(map[Kind]string{
-	Test:      "test tests testing __tests__ spec specs testdata test_data fixtures __fixtures__ __mocks__ mocks e2e selftests testsuite test_suite unittests testthat t",
+	Test:      "test tests testing __tests__ spec specs testdata test_data fixtures __fixtures__ __mocks__ mocks e2e selftests testsuite test_suite unittests testthat t cypress regress __snapshots__",
 	Example:   "example examples _examples sample samples demo demos bench benches benchmark benchmarks tutorial tutorials playground",
 	Document:  "doc docs documentation docs_src changelog changelogs website",
+	Data:      "locale locales translations",
 	Generated: "generated __generated__ gen dist",
 	Foreign:   "vendor vendored _vendor third_party thirdparty 3rdparty extern external deps legacy compat deprecated",
 })
 
 var extensions = table(map[Kind]string{
 	Document:  ".md .mdx .rst .txt .adoc .org .tex .ipynb .1 .man",
-	Data:      ".json .yaml .yml .toml .ini .cfg .xml .csv .tsv .po .pot .properties .html .css .scss .snap .golden .stderr .sum .mod",
+	Data:      ".json .yaml .yml .toml .ini .cfg .xml .csv .tsv .po .pot .properties .html .css .scss .snap .golden .stderr .sum .mod .less .sass .svg .xlf .xliff .resx .strings .arb .ftl .plist .lock .patch .diff .jsonl",
 	Generated: ".pyi",
 	Test:      ".bats",
 })
 
 // bareNames are conventional files with no extension.
-var bareNames = table(map[Kind]string{Document: "readme license licence copying authors changelog changes news notice maintainers credits"})
+var bareNames = table(map[Kind]string{Document: "readme license licence copying authors changelog changes history news notice maintainers credits"})
 
 func table(names map[Kind]string) map[string]Kind {
 	kinds := map[string]Kind{}
@@ -59,7 +60,7 @@ func Of(file string) Kind {
 	}
 	extension := path.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
-	if extension == "" {
+	if extension == "" || stem == "CHANGELOG" || stem == "CHANGES" || stem == "ChangeLog" {
 		kind |= bareNames[strings.ToLower(stem)]
 	}
 	kind |= extensions[extension]

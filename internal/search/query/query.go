@@ -37,6 +37,8 @@ type Term struct {
 	Compound float32 // as a whole identifier in the text
 	Name     float32 // as a name that is written like code
 	Guess    float32 // as a name that plain words might spell
+
+	InTitle bool // of a report
 }
 
 // Name is a name that the query writes like code, such as pool.Get.
@@ -51,6 +53,18 @@ type Query struct {
 	Stems  []string // the files that its paths and modules may stand for, without extension
 	Frames []Frame
 	Wants  filekind.Kind // kinds of file that it asks for
+	Title  string        // the first line of a report
+	Gist   string        // what its vector is made of
+
+	index map[terms.Term]int // of Terms
+}
+
+// Find returns the query's term with a hash, or nil.
+func (q *Query) Find(hash terms.Term) *Term {
+	if i, ok := q.index[hash]; ok {
+		return &q.Terms[i]
+	}
+	return nil
 }
 
 // latest caches the last query, which every stage of a search parses.
@@ -58,7 +72,6 @@ var latest atomic.Pointer[Query]
 
 type parser struct {
 	*Query
-	index    map[terms.Term]int
 	found    []terms.Term
 	emphasis float32
 }
@@ -75,7 +88,7 @@ func Parse(text string) *Query {
 }
 
 func parse(text string) *Query {
-	p := parser{Query: &Query{Text: text}, index: map[terms.Term]int{}, emphasis: 1}
+	p := parser{Query: &Query{Text: text, Gist: text, index: map[terms.Term]int{}}, emphasis: 1}
 	switch words := len(strings.Fields(text)); {
 	case words == 1 && !strings.ContainsFunc(text, terms.IsUnspaced):
 		p.Kind = Identifier
@@ -86,13 +99,10 @@ func parse(text string) *Query {
 		p.Wants = filekind.Wanted(text)
 	}
 	if p.Kind == Report {
-		title, body, _ := strings.Cut(text, "\n")
-		p.emphasis = titleEmphasis
-		p.read(title, false)
-		p.emphasis = 1
-		text = body
+		p.readReport()
+	} else {
+		p.read(text, p.Kind == Identifier)
 	}
-	p.read(text, p.Kind == Identifier)
 	if !p.hasWords() {
 		p.read(text, true)
 	}
@@ -102,9 +112,6 @@ func parse(text string) *Query {
 	}
 	return p.Query
 }
-
-// titleEmphasis is how many mentions a word in the first line of a report is worth.
-const titleEmphasis = 4
 
 // damp turns mentions into a weight, to which each repeat adds less.
 func damp(mentions float32) float32 {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/internal/search/terms"
@@ -65,14 +66,25 @@ func TestTerms(t *testing.T) {
 
 func TestFrames(t *testing.T) {
 	for text, want := range map[string][]query.Frame{
-		"File \"a/out.py\", line 9, in x\nFile \"a/in.py\", line 2, in y": {{"a/in.py", 2, 0}, {"a/out.py", 9, 1}},
-		"main.f()\n\t/src/in.go:12 +0x1d\n\t/src/out.go:30":               {{"/src/in.go", 12, 0}, {"/src/out.go", 30, 1}},
-		"at a.B.run(B.java:7)":          {{"B.java", 7, 0}},
-		`at B.Run() in src\B.cs:line 3`: {{"src/B.cs", 3, 0}},
+		"File \"a/out.py\", line 9, in x\nFile \"a/in.py\", line 2, in y": {{Path: "a/in.py", Line: 2}, {Path: "a/out.py", Line: 9, Depth: 1}},
+		"main.f()\n\t/src/in.go:12 +0x1d\n\t/src/out.go:30":               {{Path: "/src/in.go", Line: 12}, {Path: "/src/out.go", Line: 30, Depth: 1}},
+		"at a.B.run(B.java:7)":          {{Path: "B.java", Line: 7}},
+		`at B.Run() in src\B.cs:line 3`: {{Path: "src/B.cs", Line: 3}},
+		"see src/b.rs#L4":               {{Path: "src/b.rs", Line: 4}},
 		"at 10:30 on 127.0.0.1:80":      nil,
 	} {
-		if diff := cmp.Diff(want, query.Parse(text).Frames); diff != "" {
+		if diff := cmp.Diff(want, query.Parse(text).Frames, cmpopts.IgnoreFields(query.Frame{}, "Text")); diff != "" {
 			t.Errorf("%q: %s", text, diff)
+		}
+	}
+}
+
+func TestAReportLosesWhatItsFormAdded(t *testing.T) {
+	q := query.Parse("Upload hangs\n<!-- Describe the bug -->\n### Expected behaviour\nIt retries, see https://example.com/faq\n" +
+		"```\nsend(file)\n```\n- OS: Linux\n- Python: 3.9\n- Shell: zsh\n")
+	for word, kept := range map[string]bool{"retries": true, "send": true, "faq": true, "bug": false, "behaviour": false, "example": false, "linux": false} {
+		if strings.Contains(q.Gist, word) != kept || slices.ContainsFunc(q.Terms, func(t query.Term) bool { return t.Text == word }) != kept {
+			t.Errorf("%q should be kept: %t, in %q", word, kept, q.Gist)
 		}
 	}
 }

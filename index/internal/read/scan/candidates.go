@@ -20,10 +20,9 @@ const (
 // examiner turns one chosen file at a time into candidates, with the scores that ranking needs.
 type examiner struct {
 	*scan
-	chosen *choice
-	scorer *vectorfile.Scorer
-	rows   []bm25.Match
-	out    []rerank.Candidate
+	leaders bm25.Leaders
+	scorer  *vectorfile.Scorer
+	rows    []bm25.Match
 }
 
 func (s *scan) examine(ctx context.Context, chosen *choice) ([]rerank.Candidate, error) {
@@ -33,49 +32,60 @@ func (s *scan) examine(ctx context.Context, chosen *choice) ([]rerank.Candidate,
 		scorer = vectorfile.NewScorer(s.Vector)
 	}
 	for i := range examiners {
-		examiners[i] = examiner{scan: s, chosen: chosen, scorer: scorer}
+		examiners[i] = examiner{scan: s, leaders: chosen.Leaders, scorer: scorer}
 	}
-	examiners[0].out = make([]rerank.Candidate, 0, 3*len(chosen.files))
-	err := s.each(ctx, len(chosen.files), func(worker, i int) error { return examiners[worker].examine(chosen.files[i]) })
-	for _, other := range examiners[1:] {
-		examiners[0].out = append(examiners[0].out, other.out...)
+	if err := s.each(ctx, len(chosen.files), func(worker, i int) error { return examiners[worker].examine(chosen.files[i]) }); err != nil {
+		return nil, err
 	}
-	return examiners[0].out, err
+	files, count := make([]*bm25.File, len(chosen.files)), 0
+	for i, file := range chosen.files {
+		files[i] = &file.File
+	}
+	bm25.KeepBest(files, s.depth())
+	for _, file := range chosen.files {
+		file.holders, file.at = s.holders(file), count
+		count += len(file.holders) * len(file.Offers)
+	}
+	candidates := make([]rerank.Candidate, count)
+	return candidates, s.each(ctx, len(chosen.files), func(worker, i int) error {
+		return examiners[worker].describe(chosen.files[i], candidates[chosen.files[i].at:])
+	})
 }
 
-func (e *examiner) examine(file *chosenFile) error {
+func (e *examiner) examine(file *chosenFile) (err error) {
 	first, end := file.part.Segment.RowsOf(file.entry)
 	if first == end {
 		return nil
 	}
 	e.rows = slices.Grow(e.rows[:0], end-first)[:end-first]
 	clear(e.rows)
-	evidence := rerank.Evidence{Fragments: end - first}
-	if file.part.matches != nil {
-		evidence.File = rerank.Match(e.Match(e.rows, file.part.Segment, file.entry, file.part.of))
-	}
-	stride := 1 + (end-first)/mostCompared
-	var err error
-	if evidence.File.Similarity, err = e.compareVectors(file.part, first, stride); err != nil {
+	file.Segment, file.Entry, file.Postings, file.Prior = file.part.Segment, file.entry, file.part.of, e.prior(file.part, file.entry)
+	if file.Whole.Similarity, err = e.compareVectors(file.part, first, strideOf(end-first)); err != nil {
 		return err
 	}
-	for _, row := range e.rows {
-		evidence.Best = evidence.Best.Highest(rerank.Match(row))
-	}
+	e.Examine(&file.File, e.rows, e.leaders, len(file.named) > 0)
+	file.evidence = rerank.Evidence{File: rerank.Match(file.Whole), Best: rerank.Match(file.Best), Fragments: end - first}
+	return nil
+}
 
-	holders := e.holders(file)
-	for _, row := range e.bestRows(file, first) {
-		evidence.Match = rerank.Match(e.rows[row-first])
-		if (row-first)%stride != 0 {
-			if evidence.Similarity, err = e.similarity(file.part, row); err != nil {
+func strideOf(rows int) int { return 1 + rows/mostCompared }
+
+// describe makes a file's offers into candidates, at the start of out.
+func (e *examiner) describe(file *chosenFile, out []rerank.Candidate) (err error) {
+	first, end := file.part.Segment.RowsOf(file.entry)
+	for _, offer := range file.Offers {
+		if (offer.Row-first)%strideOf(end-first) != 0 {
+			if offer.Similarity, err = e.similarity(file.part, offer.Row); err != nil {
 				return err
 			}
 		}
-		fragment := file.part.Segment.Fragment(row)
-		for _, holder := range holders {
-			c := Candidate(file.part.snapshot, holder.id, holder.ref, fragment, file.part.Segment.Hash(row))
-			c.Position, c.Evidence = row-first, evidence
-			e.out = append(e.out, c)
+		fragment := file.Segment.Fragment(offer.Row)
+		part := e.PartOf(&file.File, offer.Row, fragment)
+		for _, holder := range file.holders {
+			c := &out[0]
+			*c, out = Candidate(file.part.snapshot, holder.id, holder.ref, fragment, file.Segment.Hash(offer.Row)), out[1:]
+			c.Position, c.Function, c.Adjoins, c.Evidence = offer.Row-first, part.Start, part.Adjoins, file.evidence
+			c.Evidence.Match, c.Evidence.Whole, c.Evidence.Lines = rerank.Match(offer.Match), rerank.Match(part.Whole), part.End-part.Start
 		}
 	}
 	return nil
@@ -109,23 +119,16 @@ func (e *examiner) similarity(p *part, row int) (float32, error) {
 	return e.scorer.Score(p.Vectors, row)
 }
 
-// bestRows returns the rows of a file that become candidates.
-func (e *examiner) bestRows(file *chosenFile, first int) []int {
-	rows := e.chosen.AppendPromising(file.rows, e.rows, first, len(file.named) > 0)
-	slices.Sort(rows)
-	return slices.Compact(rows)
-}
-
 type holder struct {
 	id  int
 	ref *FileRef
 }
 
 // holders returns the paths under which a file's content is offered: the shortest, and any that were asked for.
-func (e *examiner) holders(file *chosenFile) []holder {
+func (s *scan) holders(file *chosenFile) []holder {
 	snap := file.part.snapshot
 	ids := slices.DeleteFunc(snap.AppendHolders(nil, file.part.ID, file.entry), func(id int) bool {
-		return !e.Filter.Admits(snap.Path(id), snap.Language(id))
+		return !s.Filter.Admits(snap.Path(id), snap.Language(id))
 	})
 	slices.SortFunc(ids, func(a, b int) int {
 		return cmp.Or(cmp.Compare(len(snap.Path(a)), len(snap.Path(b))), cmp.Compare(snap.Path(a), snap.Path(b)))

@@ -52,7 +52,9 @@ func (s *scan) scorePaths(snapshotIndex int, best *top) {
 	for _, posting := range all {
 		id := posting.Document()
 		if best.wants(acc.files[id]) {
-			s.offerFile(snap, best, scored{score: acc.files[id], part: snapshotIndex, number: id})
+			file := snap.File(id)
+			prior := bm25.Prior(snap.KindOf(snap.Part(file.Segment), file.Entry), s.Query)
+			s.offerFile(snap, best, scored{score: prior * acc.files[id], part: snapshotIndex, number: id})
 		}
 		acc.files[id] = 0
 	}

@@ -131,7 +131,7 @@ func (s *scan) nearest(ctx context.Context) ([]scored, error) {
 	// the last score counts only if all that have it are there.
 	const mostTies = 1 << 13
 	var hits []vectorstore.Hit
-	for k := s.depth() + 1; ; k *= 8 {
+	for k := 2*s.depth() + 1; ; k *= 8 {
 		var err error
 		if hits, err = s.Store.Search(ctx, s.Vector, parts, k); err != nil {
 			return nil, err
@@ -144,16 +144,30 @@ func (s *scan) nearest(ctx context.Context) ([]scored, error) {
 			break
 		}
 	}
-	best := top{size: s.depth()}
+	all := top{size: 2 * s.depth()}
 	for _, hit := range hits {
 		p := s.parts[hit.Part]
 		if hit.Row >= p.Segment.Rows() {
 			p.Segment.Malformed("more vectors than fragments")
 		}
-		best.add(scored{hit.Score, p.rowIdentity(hit.Row), hit.Part, hit.Row})
+		all.add(scored{hit.Score, p.rowIdentity(hit.Row), hit.Part, hit.Row})
 	}
-	return best.best(), nil
+	others := 0
+	best := slices.DeleteFunc(all.best(), func(item scored) bool {
+		if s.rowPrior(s.parts[item.part], item.number) == 1 {
+			return false
+		}
+		others++
+		return others > bm25.OtherPlaces(s.depth())
+	})
+	return best[:min(len(best), s.depth())], nil
 }
+
+func (s *scan) prior(p *part, entry int) float32 {
+	return bm25.Prior(p.snapshot.KindOf(p.Part, entry), s.Query)
+}
+
+func (s *scan) rowPrior(p *part, row int) float32 { return s.prior(p, int(p.Segment.Owners()[row])) }
 
 // identity orders entries that tie by their content, never by their position.
 func (p *part) identity(entry int) uint64 {
@@ -209,8 +223,12 @@ type entryKey struct {
 
 type chosenFile struct {
 	entryKey
-	rows  []int // chosen on their own merit
+	bm25.File
 	named []int // files with this content that were chosen for their path
+
+	evidence rerank.Evidence // that its candidates share
+	holders  []holder
+	at       int // of its first candidate
 }
 
 func newChoice() *choice { return &choice{index: map[entryKey]*chosenFile{}} }
@@ -226,5 +244,5 @@ func (c *choice) addEntry(p *part, entry int) *chosenFile {
 
 func (c *choice) addRow(p *part, row int) {
 	file := c.addEntry(p, int(p.Segment.Owners()[row]))
-	file.rows = append(file.rows, row)
+	file.Picked = append(file.Picked, row)
 }

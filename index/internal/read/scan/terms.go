@@ -53,6 +53,7 @@ func (s *scan) chooseByTerms(ctx context.Context, chosen *choice) error {
 	}
 	for _, best := range merged(files) {
 		chosen.addEntry(s.parts[best.part], best.number)
+		chosen.File = max(chosen.File, best.score)
 	}
 	return nil
 }
@@ -143,18 +144,27 @@ func (s *scan) score(partIndex int, bestRows, bestFiles *top) {
 		clear(runs)
 	}
 
+	offerRow := func(row int, score float32) {
+		if score *= s.rowPrior(p, row); bestRows.wants(score) {
+			bestRows.add(scored{score, p.rowIdentity(row), partIndex, row})
+		}
+	}
 	if len(p.all)*denseShare > len(acc.rows) {
-		bestRows.addAll(acc.rows, partIndex, p.rowIdentity)
+		bestRows.offerAll(acc.rows, offerRow)
 	} else {
 		for _, posting := range p.all {
 			row := posting.Document()
 			if score := acc.rows[row]; bestRows.wants(score) {
-				bestRows.add(scored{score, p.rowIdentity(row), partIndex, row})
+				offerRow(row, score)
 			}
 			acc.rows[row] = 0
 		}
 	}
-	bestFiles.addAll(acc.files, partIndex, p.identity)
+	bestFiles.offerAll(acc.files, func(entry int, score float32) {
+		if score *= s.prior(p, entry); bestFiles.wants(score) {
+			bestFiles.add(scored{score, p.identity(entry), partIndex, entry})
+		}
+	})
 	accumulatorPool.Put(acc) // not deferred: after a panic it is not zero
 }
 

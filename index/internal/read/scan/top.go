@@ -24,12 +24,12 @@ func (t *top) least() float32 { return max(t.floor, math.SmallestNonzeroFloat32)
 
 func (t *top) wants(score float32) bool { return score >= t.floor && score > 0 }
 
-// addAll offers a score for each number, and clears them.
-func (t *top) addAll(scores []float32, part int, tie func(number int) uint64) {
+// offerAll calls offer with each score that is high enough, and clears them.
+func (t *top) offerAll(scores []float32, offer func(number int, score float32)) {
 	least := t.least()
 	for number, score := range scores {
 		if score >= least {
-			t.add(scored{score, tie(number), part, number})
+			offer(number, score)
 			least = t.least()
 		}
 	}

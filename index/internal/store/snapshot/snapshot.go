@@ -33,6 +33,9 @@ type Snapshot struct {
 
 	mu     sync.Mutex
 	scopes [2]scopes // without a filter, and for the latest one
+
+	kindsOnce sync.Once
+	kinds     map[uint64][]atomic.Uint32 // by part and entry
 }
 
 // View is a snapshot, and the tree that has the text of its files.
