@@ -29,7 +29,7 @@ func main() {
 		Short:        "Measure the indexer beside peers and floors",
 		SilenceUsage: true,
 	}
-	root.AddCommand(speed.Command(), speed.ScaleCommand(), speed.DeadlineCommand())
+	root.AddCommand(speed.Command(), speed.ScaleCommand(), speed.DeadlineCommand(), speed.GrepCommand())
 	root.AddCommand(live.WatchCommand(), live.SoakCommand())
 	root.AddCommand(request.Command(), limits.Command(), cluster.Command(), grow.Command(), chart.Command())
 	root.AddCommand(masking.Command(), model.Command(), references.Command(), impact.Command())

@@ -72,3 +72,19 @@ func TestReaderDownloadsPublishersModel(t *testing.T) {
 	equal(t, "documents written again", publish(t, c, ix, "shop", "v1").Written, 0)
 	equal(t, "warnings after another publish", s.searchOnNewMachine(), "")
 }
+
+func TestReaderHasTheBuiltinModel(t *testing.T) {
+	s, hub := newSite(t), hubtest.Start(t)
+	publish(t, s.open(), s.index(writeVersion(t, 1), index.WithModel("builtin")), "shop", "v1")
+	equal(t, "warnings", s.searchOnNewMachine(), "")
+	equal(t, "requests to the hub", hub.Requests(), 0)
+}
+
+func TestReaderDownloadsTheFirstReleasesDefault(t *testing.T) {
+	const name = "minishlab/potion-code-16M-v2"
+	s := newSite(t)
+	hubtest.Start(t).PutDir(t, name, s.Model)
+	publish(t, s.open(), s.index(writeVersion(t, 1), index.WithModel(name)), "shop", "v1")
+	s.forgetOrigins()
+	equal(t, "warnings", s.searchOnNewMachine(), "")
+}

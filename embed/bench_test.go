@@ -37,7 +37,7 @@ func fragments(t testing.TB, root string, size, limit int) (texts [][]byte) {
 	return texts
 }
 
-// loadForBenchmark loads INDEXER_BENCH_MODEL, or else the automatic choice.
+// loadForBenchmark loads INDEXER_BENCH_MODEL, or else the default.
 func loadForBenchmark(b *testing.B) *embed.Static {
 	b.Helper()
 	m, err := embed.Load(b.Context(), os.Getenv("INDEXER_BENCH_MODEL"), embed.Options{})

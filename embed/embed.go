@@ -1,8 +1,8 @@
 // Package embed turns text into unit vectors.
 //
 // [Load] opens a static model, a token table that is mean-pooled (the
-// Model2Vec format), from the Hugging Face hub or from a folder. It runs in
-// pure Go. For bulk work, give each goroutine an [Encoder].
+// Model2Vec format): the [Builtin] one, or one from the Hugging Face hub or a
+// folder. It runs in pure Go. For bulk work, give each goroutine an [Encoder].
 //
 // [Connect] uses a model behind an OpenAI-compatible endpoint instead.
 package embed

@@ -11,10 +11,7 @@ import (
 	"github.com/codeindex-go/indexer/embed"
 )
 
-const (
-	defaultModel = "minishlab/potion-code-16M-v2"
-	secondModel  = "sentence-transformers/all-MiniLM-L6-v2"
-)
+const transformerName = "sentence-transformers/all-MiniLM-L6-v2"
 
 func check(t testing.TB, err error) {
 	t.Helper()

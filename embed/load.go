@@ -12,8 +12,7 @@ import (
 
 // Load opens a static model. The name is one of:
 //
-//   - "", for the best model that can be had: minishlab/potion-code-16M-v2, or
-//     else the model derived from sentence-transformers/all-MiniLM-L6-v2;
+//   - "" or [Builtin], for the model that is part of this package;
 //   - the name of a model on the Hugging Face hub, which is downloaded once;
 //   - a folder.
 //
@@ -26,6 +25,9 @@ func Load(ctx context.Context, name string, opts Options) (*Static, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if name == "" || name == Builtin {
+		return openBuiltin()
+	}
 	var err error
 	if opts.CacheDir, err = opts.cacheDir(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
@@ -35,8 +37,6 @@ func Load(ctx context.Context, name string, opts Options) (*Static, error) {
 
 	var m *Static
 	switch info, statErr := os.Stat(name); {
-	case name == "":
-		m, err = l.loadBest(ctx)
 	case statErr == nil && info.IsDir():
 		m, err = l.loadFolder(ctx, name)
 	case hub.ValidName(name):
@@ -65,7 +65,7 @@ func cure(err error) string {
 	case isFileError:
 		return "check that the path can be read and written, and that its disk has room"
 	}
-	return "name a whole Model2Vec model or BERT-style transformer, such as " + defaultModel
+	return "name a whole Model2Vec model or BERT-style transformer, or the default: " + Builtin
 }
 
 type loader struct {

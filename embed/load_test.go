@@ -246,56 +246,15 @@ func TestDerivedModelIsTheSameFromEverySource(t *testing.T) {
 	}
 }
 
-func TestAutomaticOrder(t *testing.T) {
-	outage := func(w http.ResponseWriter, _ *http.Request) bool { w.WriteHeader(http.StatusBadGateway); return true }
+func TestHubOutageNamesItsCure(t *testing.T) {
 	server := hubtest.Start(t)
-	opts, warnings := options(t)
-	expect := func(name string, asks bool) {
-		t.Helper()
-		before := server.Requests()
-		*warnings = nil
-		if got := load(t, "", opts).Info().Name; got != name || (server.Requests() > before) != asks {
-			t.Fatalf("got %s after %d requests, want %s", got, server.Requests()-before, name)
-		}
-		if warned := len(*warnings) == 1 && strings.Contains((*warnings)[0], defaultModel); warned != (asks && name == secondModel) {
-			t.Fatalf("warnings: %q", *warnings)
-		}
-	}
-	expire := func(want time.Duration) {
-		t.Helper()
-		path := only(t, opts.CacheDir, "retry-*", "*")
-		retry, err := time.Parse(time.RFC3339, string(read(t, path)))
-		if err != nil || time.Until(retry) > want || time.Until(retry) < want/2 {
-			t.Fatalf("retries at %v, want in %v: %v", retry, want, err)
-		}
-		write(t, path, []byte(time.Now().Add(-time.Second).Format(time.RFC3339)))
-	}
-
-	loadFails(t, "", opts, defaultModel, secondModel, "HF_TOKEN")
-	server.SetFault(outage)
-	loadFails(t, "", opts, "cannot be reached", "HF_ENDPOINT")
-	server.SetFault(nil)
-	server.PutDir(t, secondModel, transformer(t))
-	expect(secondModel, true)
-	expect(secondModel, false)
-
-	expire(24 * time.Hour)
-	t.Setenv("HF_HUB_OFFLINE", "1")
-	expect(secondModel, false)
-	t.Setenv("HF_HUB_OFFLINE", "")
-	server.SetFault(outage)
-	expect(secondModel, true)
-	server.SetFault(nil)
-	server.PutDir(t, defaultModel, testmodel.Dir(t))
-	expect(secondModel, false)
-
-	expire(time.Minute)
-	expect(defaultModel, true)
-	expect(defaultModel, false)
+	server.SetFault(func(w http.ResponseWriter, _ *http.Request) bool { w.WriteHeader(http.StatusBadGateway); return true })
+	opts, _ := options(t)
+	loadFails(t, "acme/bert", opts, "cannot be reached", "HF_ENDPOINT")
 }
 
 func TestLoadStopsWithItsContext(t *testing.T) {
-	hubtest.Start(t).PutDir(t, secondModel, transformer(t))
+	hubtest.Start(t).PutDir(t, "acme/bert", transformer(t))
 	opts, _ := options(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	opts.Progress = func(file string, _, _ int64) {
@@ -303,19 +262,19 @@ func TestLoadStopsWithItsContext(t *testing.T) {
 			cancel()
 		}
 	}
-	if _, err := embed.Load(ctx, "", opts); !errors.Is(err, context.Canceled) || errors.Is(err, embed.ErrUnavailable) {
+	if _, err := embed.Load(ctx, "acme/bert", opts); !errors.Is(err, context.Canceled) || errors.Is(err, embed.ErrUnavailable) {
 		t.Fatalf("got %v", err)
 	}
-	load(t, "", opts)
+	load(t, "acme/bert", opts)
 }
 
 func TestProcessesShareOneDerivation(t *testing.T) {
 	if cache := os.Getenv("INDEXER_TEST_CHILD_CACHE"); cache != "" {
-		load(t, "", embed.Options{CacheDir: cache})
+		load(t, "acme/bert", embed.Options{CacheDir: cache})
 		return
 	}
 	server := hubtest.Start(t)
-	server.PutDir(t, secondModel, transformer(t))
+	server.PutDir(t, "acme/bert", transformer(t))
 	t.Setenv("INDEXER_TEST_CHILD_CACHE", t.TempDir())
 	var children []*exec.Cmd
 	for range 4 {

@@ -99,11 +99,11 @@ func TestParityWithPython(t *testing.T) {
 
 	// The derived model is a Model2Vec folder too.
 	cache := t.TempDir()
-	derived := load(t, secondModel, embed.Options{CacheDir: cache})
-	if want := (embed.Info{Name: secondModel, ID: "555880f33a1ddb60", Dimension: 256}); derived.Info() != want {
+	derived := load(t, transformerName, embed.Options{CacheDir: cache})
+	if want := (embed.Info{Name: transformerName, ID: "555880f33a1ddb60", Dimension: 256}); derived.Info() != want {
 		t.Errorf("derived %+v, want the same bytes on every machine: %+v", derived.Info(), want)
 	}
-	folders = append(folders, filepath.Join(cache, "derived-v1", strings.ReplaceAll(secondModel, "/", "--")))
+	folders = append(folders, filepath.Join(cache, "derived-v1", strings.ReplaceAll(transformerName, "/", "--")))
 
 	texts := parityTexts(t)
 	input, err := json.Marshal(texts)

@@ -279,7 +279,7 @@ func TestRemoteOnLlamaCpp(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts llama.cpp")
 	}
-	server := testserver.StartLlama(t, secondModel, "--embeddings")
+	server := testserver.StartLlama(t, transformerName, "--embeddings")
 	remote := connect(t, server.URL, embed.Endpoint{}, t.TempDir())
 	texts := []string{
 		"def drive(car): start the engine and accelerate",

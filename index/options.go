@@ -40,7 +40,7 @@ func override(change func(*settings.Settings)) Option {
 // WithHome keeps the data in dir.
 func WithHome(dir string) Option { return func(c *config) { c.home = dir } }
 
-// WithModel chooses the embedding model: a Hugging Face name, a folder, or
+// WithModel chooses the embedding model: "builtin", a Hugging Face name, a folder, or
 // "none". With an endpoint, it is the name of that server's model.
 func WithModel(name string) Option { return override(func(s *settings.Settings) { s.Model = name }) }
 

@@ -55,9 +55,10 @@ func TestChangedHitsAreNotLeftOut(t *testing.T) {
 	write(t, ix.Root(), project(2, 100))
 	result := search(t, ix, probes[0])
 	trueToDisk(t, result)
-	equal(t, "warnings", result.Warnings, nil)
 	mustSync(t, ix)
-	equal(t, "files", paths(result), paths(search(t, ix, probes[0])))
+	synced := search(t, ix, probes[0])
+	equal(t, "warnings", result.Warnings, synced.Warnings)
+	equal(t, "files", paths(result), paths(synced))
 }
 
 func TestTooManyChangedFilesAreLeftOutWithAWarning(t *testing.T) {

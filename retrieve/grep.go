@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/codeindex-go/indexer/internal/search/pattern"
@@ -196,20 +195,15 @@ func passing(files []File, globs []string) ([]File, error) {
 func (m *Matches) scan(ctx context.Context, corpus Corpus, files []File, p *pattern.Pattern, query GrepQuery) error {
 	const batchSize = 256
 	start, limit := time.Now(), cmp.Or(query.Limit, mostMatches)
-	scanners := sync.Pool{New: func() any { return newFileScanner(ctx, p, query) }}
+	scanners := newScanners(ctx, p, query)
 	for ; len(files) > 0; files = files[min(batchSize, len(files)):] {
 		if query.DeadlineMS > 0 && time.Since(start).Milliseconds() > int64(query.DeadlineMS) {
 			m.Unsearched = slices.Insert(m.Unsearched, 0, Unsearched{"not reached by the deadline", len(files), pathOf(files[0])})
 			break
 		}
-		batch, room := files[:min(batchSize, len(files))], limit-len(m.Matches)
-		counts, lines := make([]int, len(batch)), make([][]MatchingLine, len(batch))
-		err := corpus.Texts(ctx, batch, func(i int, text []byte) {
-			scanner := scanners.Get().(*fileScanner)
-			defer scanners.Put(scanner)
-			counts[i], lines[i] = scanner.scan(batch[i], text, room)
-		})
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		batch := files[:min(batchSize, len(files))]
+		counts, lines, err := scanners.scan(ctx, corpus, batch, limit-len(m.Matches))
+		if err != nil {
 			return err
 		}
 		for i, count := range counts {

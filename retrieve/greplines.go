@@ -7,12 +7,31 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/codeindex-go/indexer/internal/files/secrets"
 	"github.com/codeindex-go/indexer/internal/search/pattern"
 )
+
+// scanners finds the matches in several files at once.
+type scanners struct{ sync.Pool }
+
+func newScanners(ctx context.Context, p *pattern.Pattern, q GrepQuery) *scanners {
+	return &scanners{sync.Pool{New: func() any { return newFileScanner(ctx, p, q) }}}
+}
+
+// scan counts the matches of each file, and returns up to room of each.
+func (s *scanners) scan(ctx context.Context, corpus Corpus, files []File, room int) (counts []int, lines [][]MatchingLine, err error) {
+	counts, lines = make([]int, len(files)), make([][]MatchingLine, len(files))
+	err = corpus.Texts(ctx, files, func(i int, text []byte) {
+		scanner := s.Get().(*fileScanner)
+		defer s.Put(scanner)
+		counts[i], lines[i] = scanner.scan(files[i], text, room)
+	})
+	return counts, lines, cmp.Or(err, ctx.Err())
+}
 
 // fileScanner finds the matches in a file, for one goroutine.
 type fileScanner struct {

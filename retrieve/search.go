@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 	"github.com/codeindex-go/indexer/rerank/learned"
 )
@@ -30,6 +31,8 @@ type Retrieved struct {
 	Mode   Mode
 	Rarity map[string]float32
 	Embed  func(word string) []float32
+
+	isExact bool // every candidate is known to hold what is asked for
 }
 
 func (r Retrieved) against(query Query) rerank.Query {
@@ -37,6 +40,7 @@ func (r Retrieved) against(query Query) rerank.Query {
 }
 
 // Search searches the query's Repos, or all, as one corpus, so that scores compare.
+// Every result holds the phrases that the query has in double quotes.
 func (v Verbs) Search(ctx context.Context, query Query) (Result, error) {
 	return run(ctx, v, "search", query.withDefaults(), func(ctx context.Context, corpus Corpus, query Query) (Result, bool, error) {
 		if isOperator(query.Text) {
@@ -44,11 +48,22 @@ func (v Verbs) Search(ctx context.Context, query Query) (Result, error) {
 				return result, exact, err
 			}
 		}
-		ranked, err := acrossModels(ctx, corpus, query, func(source Source) (Retrieved, error) {
-			return retrieveAndRank(ctx, source, v.reranker, query)
-		})
+		ranked, err := v.rank(ctx, corpus, query)
 		return Fragments(query, ranked), len(ranked.Candidates) > 0 && !ranked.Guess, err
 	})
+}
+
+func (v Verbs) rank(ctx context.Context, corpus Corpus, q Query) (Retrieved, error) {
+	if phrases := query.Parse(q.Text).Phrases(); len(phrases) > 0 {
+		return v.searchPhrases(ctx, corpus, q, phrases)
+	}
+	ranked, err := acrossModels(ctx, corpus, q, func(source Source) (Retrieved, error) {
+		return retrieveAndRank(ctx, source, v.reranker, q)
+	})
+	if err == nil && q.Mode != Semantic && q.Mode != Outline {
+		err = ranked.addFormats(ctx, corpus, q)
+	}
+	return ranked, err
 }
 
 // Search runs the three stages. A nil reranker is the built-in one.
@@ -85,6 +100,12 @@ func fileOf(c *rerank.Candidate) fileKey { return fileKey{c.Repo, c.Path} }
 // guesses is how many results a query gets whose words are not in the code.
 const guesses = 3
 
+// The warnings that results are guesses.
+const (
+	fewWords = "no code holds much of this query, so these results are guesses; try other words"
+	noLead   = "no result stands out, so these are guesses; try a name, a message or other words that the code may use"
+)
+
 // Rank orders loaded candidates. A nil reranker is the built-in one, which warns if
 // its results are guesses. Another reranker's results are never cut.
 func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retrieved) (Retrieved, error) {
@@ -98,10 +119,13 @@ func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retr
 	if err != nil {
 		return Retrieved{}, fmt.Errorf("rerank: %w", err)
 	}
-	if found.Candidates = ranked; builtin && raiseComponent(query.Text, ranked) {
+	if found.Candidates = ranked; builtin && (raiseComponent(query.Text, ranked) || found.Mode != Semantic && raiseFormats(query.Text, ranked)) {
 		return found, nil
 	}
-	if len(ranked) <= guesses || found.Rarity == nil {
+	if builtin && found.Mode != Semantic {
+		raiseOnlyHolder(query.Text, ranked)
+	}
+	if len(ranked) <= guesses || found.Rarity == nil || found.isExact {
 		return found, nil
 	}
 	switch confidence := learned.Judge(against, ranked); {
@@ -109,9 +133,28 @@ func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retr
 		if found.Guess = true; builtin && confidence == learned.NoWords {
 			found.Candidates = ranked[:guesses]
 		}
-		found.Warnings = append(found.Warnings, "no code holds much of this query, so these results are guesses; try other words")
+		found.Warnings = append(found.Warnings, fewWords)
 	case confidence == learned.NoLead && builtin:
-		found.Warnings = append(found.Warnings, "no result stands out, so these are guesses; try a name, a message or other words that the code may use")
+		found.Warnings = append(found.Warnings, noLead)
 	}
 	return found, nil
+}
+
+// raiseOnlyHolder brings into the first three the one fragment of source code that has a word of a short query.
+func raiseOnlyHolder(text string, ranked []rerank.Candidate) {
+	const place = 2
+	if holder := learned.OnlyHolder(text, ranked); holder > place {
+		c := ranked[holder]
+		raise(&c, ranked[place].Score, "only holder of a word")
+		copy(ranked[place+1:], ranked[place:holder])
+		ranked[place] = c
+	}
+}
+
+// raise gives a candidate the score of the place that a rule has moved it to.
+func raise(c *rerank.Candidate, score float64, rule string) {
+	if c.Signals != nil && score > c.Score {
+		c.Signals = append(c.Signals, rerank.Signal{Name: rule, Share: score - c.Score})
+	}
+	c.Score = max(c.Score, score)
 }

@@ -28,6 +28,7 @@ const (
 // A repository with all its vectors takes the embedding path; any other, or one
 // for which that fails, the outline path. Each path gives its own Fragments entry.
 func (v *View) Retrieve(ctx context.Context, query string, maxTokens int) (entry.List, []chat.Warning) {
+	query = strings.NewReplacer(`"`, " ", "“", " ", "”", " ").Replace(query) // in a conversation, what is quoted need not be in the code
 	return v.search(ctx, retrieve.Query{Text: files.Prefix(query, retrieve.MaxQueryBytes)}, v.repos, maxTokens)
 }
 

@@ -91,7 +91,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON document")
-	flags.StringVar(&a.model, "model", "", "embedding model: a Hugging Face `name`, a folder, the model of INDEXER_EMBED_URL, or none")
+	flags.StringVar(&a.model, "model", "", "embedding model: builtin, a Hugging Face `name`, a folder, the model of INDEXER_EMBED_URL, or none")
 	flags.StringVar(&a.maxFileSize, "max-file-size", "", "leave out files over this `size` (default 16MiB for source code, else 1MiB)")
 	for _, verb := range verbs.All() {
 		root.AddCommand(a.commandOf(verb))

@@ -104,7 +104,7 @@ func (a *app) chosenSettings() (map[string]string, error) {
 		return nil, err
 	}
 	model := cmp.Or(a.model, s.Model)
-	if info, err := os.Stat(model); model != "none" && s.EmbedURL == "" && err == nil && info.IsDir() {
+	if info, err := os.Stat(model); model != "none" && model != settings.BuiltinModel && s.EmbedURL == "" && err == nil && info.IsDir() {
 		if model, err = filepath.Abs(model); err != nil {
 			return nil, err
 		}

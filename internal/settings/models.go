@@ -9,6 +9,9 @@ import (
 // NoModel is the model's name that turns vectors off.
 const NoModel = "none"
 
+// BuiltinModel is embed.Builtin, for the front ends.
+const BuiltinModel = "builtin"
+
 // ErrNoModel is returned in place of a model while the settings say [NoModel].
 var ErrNoModel = errors.New(`the model is set to "none"; unset INDEXER_MODEL`)
 

@@ -5,7 +5,9 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/codeindex-go/indexer/internal/search/filekind"
 	"github.com/codeindex-go/indexer/internal/search/query"
 	"github.com/codeindex-go/indexer/rerank"
 )
@@ -26,10 +28,10 @@ func (m *Model) Shortlist(q rerank.Query, candidates []rerank.Candidate) (short,
 	order := m.order(q, candidates, Unread)
 	size := shortlistSize[query.Parse(q.Text).Kind]
 	short, rest = make([]rerank.Candidate, 0, size), make([]rerank.Candidate, 0, max(0, len(order)-size))
-	taken := map[fileKey]int{}
+	taken, only := map[fileKey]int{}, OnlyHolder(q.Text, candidates)
 	for _, i := range order {
 		c := &candidates[i]
-		if file := (fileKey{c.Repo, c.Path}); len(short) < size && (!q.Files || taken[file] < perFile) {
+		if file := (fileKey{c.Repo, c.Path}); int(i) == only || len(short) < size && (!q.Files || taken[file] < perFile) {
 			short = append(short, *c)
 			taken[file]++
 		} else {
@@ -37,6 +39,23 @@ func (m *Model) Shortlist(q rerank.Query, candidates []rerank.Candidate) (short,
 		}
 	}
 	return short, rest
+}
+
+// OnlyHolder returns the place of the one candidate that has the rarest word of a short query, if it is source code, or else -1.
+func OnlyHolder(text string, candidates []rerank.Candidate) int {
+	const mostWords = 4
+	holder, holders := 0, 0
+	for i := 0; i < len(candidates) && candidates[i].Behind == 0; i++ {
+		if rarity, highest := candidates[i].Evidence.Rarest, candidates[holder].Evidence.Rarest; rarity > highest {
+			holder, holders = i, 1
+		} else if rarity == highest {
+			holders++
+		}
+	}
+	if holders != 1 || len(strings.Fields(text)) > mostWords || filekind.Of(candidates[holder].Path) != 0 {
+		return -1
+	}
+	return holder
 }
 
 // behindStep is what each place behind the shortlist costs.

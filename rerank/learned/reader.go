@@ -160,6 +160,8 @@ func (r *reader) readTerms(c *rerank.Candidate, row *values) {
 	row[textScore], row[textWords], row[noWords] = ratio(e.BM25, r.top.BM25), e.Words, flag(e.Words == 0)
 	row[textRank], row[textInFile] = standing(r.texts, e.BM25), ratio(e.BM25, e.Best.BM25)
 	row[textAndVector] = row[textScore] * max(0, row[similarity])
+	// The less of the query any fragment holds, the more its words are not the code's.
+	row[vectorForWords], row[textOfFewWords] = (1-r.top.Words)*row[similarity], (1-r.top.Words)*row[textScore]
 	row[titleScore], row[compoundScore] = ratio(e.Title, r.top.Title), ratio(e.Compounds, max(r.top.Compounds, r.top.BM25/4))
 	row[rarest] = e.Rarest / r.topRarity
 	row[uniqueWord] = flag(e.Rarest > 0 && e.Rarest == r.top.Rarest) / float32(max(1, r.holdersOfRarest))

@@ -38,6 +38,8 @@ const (
 	similarityRank
 	similarityLead
 	textAndVector
+	vectorForWords
+	textOfFewWords
 
 	symbolWords
 	symbolCovered
@@ -187,6 +189,8 @@ var signals = [signalCount]struct{ name, family string }{
 	similarityRank:   {"vector rank", vectorFamily},
 	similarityLead:   {"vector lead", vectorFamily},
 	textAndVector:    {"text and vector", vectorFamily},
+	vectorForWords:   {"vector, where words fail", vectorFamily},
+	textOfFewWords:   {"text, where words fail", vectorFamily},
 	symbolWords:      {"symbol words", symbolFamily},
 	symbolCovered:    {"symbol covered", symbolFamily},
 	bareWords:        {"own name words", symbolFamily},

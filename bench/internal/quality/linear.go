@@ -14,9 +14,9 @@ import (
 const (
 	batches      = 40 // in an epoch
 	learningRate = 0.08
-	sharedDecay  = 0.5 // against the sum of the lessons' weights
-	kindDecay    = 1.5
-	filesDecay   = 3.0
+	sharedDecay  = 2.0 // against the sum of the lessons' weights
+	kindDecay    = 4.0
+	filesDecay   = 8.0
 )
 
 var families = learned.Families() // by signal

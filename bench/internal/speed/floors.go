@@ -41,7 +41,7 @@ func (r *run) floors(ctx context.Context) error {
 	var gaveUp atomic.Int64
 	parse, err := harness.Timed(func() error { return parseAll(ctx, r.Tree, files, &gaveUp) })
 	if err == nil {
-		r.Add(first.Beside("parse only", parse.Seconds()).RatioAtMost(1.5).
+		r.Add(first.Beside("parse only", parse.Seconds()).RatioAtMost(0.45).
 			Noting("%d files, %s; %d timed out", len(files), harness.Bytes.Format(float64(harness.Size(files))), gaveUp.Load()))
 	}
 	return err

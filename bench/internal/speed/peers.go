@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/codeindex-go/indexer/bench/internal/harness"
+	"github.com/codeindex-go/indexer/embed"
 )
 
 //go:embed time_semble.py
@@ -110,15 +111,23 @@ func (r *run) firstAnswer(peer string, theirs time.Duration) error {
 	return err
 }
 
-// sembleModel is the indexer's model as semble can load it.
-func (r *run) sembleModel() string {
-	if info, err := os.Stat(r.Model); err == nil && info.IsDir() {
-		return r.Model
+// sembleModel is the indexer's model as semble can load it. It cannot load the built-in one, and gets a derived one instead.
+func (r *run) sembleModel(ctx context.Context) (string, error) {
+	name := r.Model
+	if info, err := os.Stat(name); err == nil && info.IsDir() {
+		return name, nil
 	}
-	if derived, _ := filepath.Glob(filepath.Join(r.Models(), "derived-*", strings.ReplaceAll(r.Model, "/", "--"))); len(derived) > 0 {
-		return derived[len(derived)-1]
+	if name == embed.Builtin {
+		name = "sentence-transformers/all-MiniLM-L6-v2"
 	}
-	return r.Model
+	model, err := embed.Load(ctx, name, embed.Options{CacheDir: r.Models()})
+	if err != nil {
+		return "", err
+	}
+	if derived, _ := filepath.Glob(filepath.Join(r.Models(), "derived-*", strings.ReplaceAll(name, "/", "--"))); len(derived) > 0 {
+		name = derived[len(derived)-1]
+	}
+	return name, model.Close()
 }
 
 func oneOfEachExtension(files []harness.File) (chosen []harness.File) {
@@ -140,7 +149,11 @@ func (r *run) semble(ctx context.Context) error {
 		return errors.New("it needs a model; name one with --model, or leave it out of --peers")
 	}
 	cache := r.Temp("semble")
-	env := []string{"SEMBLE_CACHE_LOCATION=" + cache, "SEMBLE_MODEL_NAME=" + r.sembleModel()}
+	model, err := r.sembleModel(ctx)
+	if err != nil {
+		return err
+	}
+	env := []string{"SEMBLE_CACHE_LOCATION=" + cache, "SEMBLE_MODEL_NAME=" + model}
 	var usage harness.Usage
 	search := func(root string, i int) (_ time.Duration, err error) {
 		_, usage, err = harness.Run(ctx, r.capped(env, semble, "search", "--content=all", "--top-k=10", "--", r.queries[i%len(r.queries)], root))

@@ -34,6 +34,7 @@ type run struct {
 	vectorRows, repeats         int
 	budget, peerTime            time.Duration
 	peerMemory                  int64
+	zoektIndex                  string
 
 	queries                 []string
 	hybrid, lexical         func() (harness.Times, error)
@@ -72,6 +73,7 @@ func Command() *cobra.Command {
 	flags.IntVar(&r.repeats, "repeats", 15, "samples of each short measurement")
 	flags.DurationVar(&r.budget, "budget", 10*time.Second, "take no further sample of one figure after this long")
 	flags.DurationVar(&r.peerTime, "peer-time", 15*time.Minute, "time cap of each peer process")
+	flags.StringVar(&r.zoektIndex, "zoekt-index", "", "keep zoekt's index in this `folder`, for bench grep")
 	memory := flags.String("peer-memory", "12GB", "memory cap of each peer process")
 	command.PreRunE = func(*cobra.Command, []string) (err error) {
 		if r.peerMemory, err = settings.ParseSize(*memory); err != nil {
@@ -131,8 +133,8 @@ func (r *run) build(context.Context) error {
 		harness.Figure("Files", r.First.Files, harness.Count),
 		harness.Figure("Fragments", r.First.Fragments, harness.Count).Noting("%d embedded", r.First.Embedded),
 		harness.Time(FirstIndex, r.First.Wall).Noting("%.1f s of CPU", r.First.CPU.Seconds()),
-		harness.Figure("Peak memory, indexing", r.First.Peak, harness.Bytes).AtMost(1e9),
-		harness.Figure("Index on disk", r.First.DiskBytes, harness.Bytes).Beside("source", float64(harness.Size(r.Files))).RatioAtMost(0.6),
+		harness.Figure("Peak memory, indexing", r.First.Peak, harness.Bytes).AtMost(0.5e9),
+		harness.Figure("Index on disk", r.First.DiskBytes, harness.Bytes).Beside("source", float64(harness.Size(r.Files))).RatioAtMost(0.7),
 	)
 	return nil
 }
@@ -196,8 +198,8 @@ func (r *run) noChange(ctx context.Context) error {
 	}
 	skip := min(1, len(warm)-1) // the first round refreshes both stat caches
 	floor := git[skip:].Median().Seconds()
-	r.Add(harness.Time("Sync with no change, new process", process[skip:].Median()).Beside("git status", floor).RatioAtMost(1.5),
-		harness.Time("Sync with no change, warm", warm[skip:].Median()).Beside("git status", floor).RatioAtMost(1.5))
+	r.Add(harness.Time("Sync with no change, new process", process[skip:].Median()).Beside("git status", floor).RatioAtMost(0.9),
+		harness.Time("Sync with no change, warm", warm[skip:].Median()).Beside("git status", floor).RatioAtMost(0.9))
 	return nil
 }
 

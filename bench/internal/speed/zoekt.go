@@ -2,6 +2,7 @@ package speed
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,7 +22,7 @@ func (r *run) zoekt(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	dir := r.Temp("zoekt")
+	dir := cmp.Or(r.zoektIndex, r.Temp("zoekt"))
 	_, usage, err := harness.Run(ctx, r.capped(nil, indexer, "-index", dir, "-disable_ctags", "-parallelism", strconv.Itoa(harness.Workers()), r.Tree))
 	if err != nil {
 		return r.overCap(harness.Time(FirstIndex, r.First.Wall), "zoekt", usage, err)
@@ -54,12 +55,7 @@ func (r *run) zoekt(ctx context.Context) error {
 }
 
 func (r *run) zoektQueries(ctx context.Context, server *harness.Process, address string, ours harness.Times, build time.Duration) error {
-	// While it loads its shards, it refuses connections or counts a crash.
-	err := harness.Until(server.Ended, 50*time.Millisecond, func() (bool, error) {
-		_, err := askZoekt(ctx, address, harness.Marker(), false)
-		return err == nil, nil
-	})
-	if err != nil {
+	if err := awaitZoekt(server, address); err != nil {
 		return err
 	}
 	for _, anyWord := range []bool{true, false} {
@@ -82,16 +78,26 @@ func (r *run) zoektQueries(ctx context.Context, server *harness.Process, address
 	return nil
 }
 
+// awaitZoekt waits while the server loads its shards. Meanwhile it refuses connections, or counts a crash.
+func awaitZoekt(server *harness.Process, address string) error {
+	return harness.Until(server.Ended, 50*time.Millisecond, func() (bool, error) {
+		_, err := askZoekt(server.Ended, address, harness.Marker(), false)
+		return err == nil, nil
+	})
+}
+
 // askZoekt returns the time that the server says the search took, which leaves out HTTP.
 func askZoekt(ctx context.Context, address, query string, anyWord bool) (time.Duration, error) {
 	words := keywords(query)
 	for i, word := range words {
 		words[i] = strconv.Quote(regexp.QuoteMeta(word))
 	}
-	body, err := json.Marshal(map[string]any{
-		"Q":    "case:no (" + strings.Join(words, map[bool]string{true: " or ", false: " "}[anyWord]) + " )",
-		"Opts": map[string]any{"MaxDocDisplayCount": 10, "UseBM25Scoring": anyWord},
-	})
+	query = "case:no (" + strings.Join(words, map[bool]string{true: " or ", false: " "}[anyWord]) + " )"
+	return postToZoekt(ctx, address, query, map[string]any{"MaxDocDisplayCount": 10, "UseBM25Scoring": anyWord})
+}
+
+func postToZoekt(ctx context.Context, address, query string, options map[string]any) (time.Duration, error) {
+	body, err := json.Marshal(map[string]any{"Q": query, "Opts": options})
 	if err != nil {
 		return 0, err
 	}

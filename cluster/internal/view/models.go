@@ -74,7 +74,6 @@ func loadable(version heads.Version) bool {
 	case version.ModelOrigin != "":
 		return version.ModelOrigin == heads.Loaded
 	}
-	// The first release recorded no origin. These two were its defaults.
-	wasDefault := name == "minishlab/potion-code-16M-v2" || name == "sentence-transformers/all-MiniLM-L6-v2"
-	return staticID.MatchString(version.Model.ID) && (wasDefault || hub.ValidName(name) && hub.FromEnv().Repo(name).Snapshot() != "")
+	// The first release recorded no origin.
+	return staticID.MatchString(version.Model.ID) && (hub.WasDefault(name) || hub.ValidName(name) && hub.FromEnv().Repo(name).Snapshot() != "")
 }

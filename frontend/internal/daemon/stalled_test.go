@@ -50,8 +50,15 @@ func TestStalledBodiesTakeNoTurn(t *testing.T) {
 
 	large := retrieve.Query{Text: "upload", Buffers: map[string]string{"notes.txt": strings.Repeat("upload\n", 50_000)}}
 	isRefused := func() bool { _, err := c.Search(t.Context(), large); return errors.Is(err, client.ErrBusy) }
-	hog := post(t, m, wire.Route("search"), wire.MaxBody, strings.Repeat(" ", 1100<<10))
-	testcli.Eventually(t, "large bodies are refused", isRefused)
+	var hog net.Conn
+	testcli.Eventually(t, "large bodies are refused", func() bool {
+		if hog != nil { // the search came first, and so it was the hog that was refused
+			check(t, hog.Close())
+		}
+		hog = post(t, m, wire.Route("search"), wire.MaxBody, "")
+		_, err := fmt.Fprint(hog, strings.Repeat(" ", 1100<<10))
+		return err == nil && isRefused()
+	})
 	_, err = c.Search(t.Context(), retrieve.Query{Text: "upload"})
 	check(t, err)
 	check(t, hog.Close())

@@ -21,6 +21,9 @@ import (
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
+// fewFiles is how many can be read without a delay that is worth a warning.
+const fewFiles = 1000
+
 func (c *corpus) Sift(_ context.Context, q retrieve.Query, need ngram.Need) (files []retrieve.File, unsearched []retrieve.Unsearched, err error) {
 	f, err := c.filterOf(q)
 	if err != nil {
@@ -37,7 +40,7 @@ func (c *corpus) Sift(_ context.Context, q retrieve.Query, need ngram.Need) (fil
 				continue
 			}
 			v.EachHolder(part.ID, func(id, _ int) { ids = append(ids, id) })
-			if slices.Contains(v.published.Segments, part.ID) {
+			if part.Segment.Entries() > fewFiles && slices.Contains(v.published.Segments, part.ID) {
 				c.notes.Addf("part of the index of %s has no n-grams, so more files were read; `indexer index --full` adds them", v.Root)
 			}
 		}

@@ -72,7 +72,7 @@ func (m *Models) syncModel(ctx context.Context, recorded manifest.Model, options
 		return nil, nil
 	}
 	name := m.Settings.Model
-	if name == "" {
+	if name == "" && !m.gotOldDefault(recorded) {
 		if err := m.CheckLoadable(recorded); err != nil {
 			return nil, err
 		}
@@ -82,10 +82,17 @@ func (m *Models) syncModel(ctx context.Context, recorded manifest.Model, options
 	if err != nil {
 		return nil, err
 	}
-	if info := model.Info(); !filepath.IsAbs(info.Name) {
+	if info := model.Info(); info.Name != embed.Builtin && !filepath.IsAbs(info.Name) {
 		m.Store.NoteOrigin(store.Loaded, info.ID, info.Name)
 	}
 	return model, nil
+}
+
+// gotOldDefault reports whether an index has a default model of the first release, and
+// nobody has asked for that model since. It then moves to today's default.
+func (m *Models) gotOldDefault(recorded manifest.Model) bool {
+	name, id := recorded.Name, recorded.ID
+	return hub.WasDefault(name) && store.IsShortHash(id) && !m.Store.HasOrigin(store.Loaded, id, name) && !m.Store.HasOrigin(store.Own, id, name)
 }
 
 // fillModel is syncModel, or the model behind the endpoint.
@@ -155,18 +162,18 @@ func (t timed) Query(ctx context.Context, text string) ([]float32, error) {
 	return vector, err
 }
 
-// CheckLoadable fails for an index's model unless its name is known to be a
-// folder's or the hub's. Any other name is private, and must not be sent there.
+// CheckLoadable fails for an index's model unless its name is known to be the
+// built-in one's, a folder's or the hub's. Any other name is private, and must not be sent there.
 func (m *Models) CheckLoadable(recorded manifest.Model) error {
 	name, id := recorded.Name, recorded.ID
 	if id == "" || name != "" && name == m.Settings.Model {
 		return nil
 	}
-	if m.Cache.Has(name, id) {
+	if m.Cache.Has(name, id) || m.gotOldDefault(recorded) {
 		return nil
 	}
 	if store.IsShortHash(id) {
-		if filepath.IsAbs(name) || m.Store.HasOrigin(store.Loaded, id, name) {
+		if name == embed.Builtin || filepath.IsAbs(name) || m.Store.HasOrigin(store.Loaded, id, name) {
 			return nil
 		}
 		if !m.Store.HasOrigin(store.Own, id, name) && hub.ValidName(name) && hub.FromEnv().Repo(name).Snapshot() != "" {
@@ -197,6 +204,9 @@ func (m *Models) EmbedQuery(ctx context.Context, meta manifest.Meta, text string
 
 // loadUnlessBlocked is [embed.Load], which gives up if it gets nowhere while another process is suspended in a load.
 func loadUnlessBlocked(ctx context.Context, p *pool.Pool, name string, options embed.Options) (*embed.Static, error) {
+	if name == "" || name == embed.Builtin { // It waits for nothing.
+		return embed.Load(ctx, name, options)
+	}
 	unlock, err := p.Lock(ctx, pool.ModelLock, pool.NoWait)
 	if err == nil {
 		defer unlock()

@@ -75,6 +75,12 @@ func ValidName(name string) bool {
 	return repoName.MatchString(name) && !strings.Contains(name, "--") && !strings.Contains(name, "..")
 }
 
+// WasDefault reports whether the first release used this model when none was named.
+// Indexes and clusters still hold its vectors.
+func WasDefault(name string) bool {
+	return name == "minishlab/potion-code-16M-v2" || name == "sentence-transformers/all-MiniLM-L6-v2"
+}
+
 // A Repo is a model repository. All that it downloads is of one commit: the
 // head of main at its first request. It is for one goroutine.
 type Repo struct {

@@ -55,7 +55,7 @@ type Fragment struct {
 
 // Limits on one repository's share.
 const (
-	maxPairsOfKind = 6000
+	maxPairsOfKind = 8000
 	maxFiles       = 3000
 )
 

@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ type wordUse struct {
 type example struct {
 	kind        mine.Kind
 	query, text []uint32
+	name        []uint32 // the text's symbol and file name, if the description is not made of those
 	// Examples with the same place or wording are not each other's negatives.
 	place, wording uint64
 }
@@ -57,9 +59,26 @@ func (c *Corpus) Add(pairs []mine.Pair) {
 			place = xxh3.HashString(p.Text)
 		}
 		sort := sortOfText[p.Kind]
-		groups[sort] = append(groups[sort], example{p.Kind, c.intern(p.Query), c.intern(p.Text), place, wording})
+		var name []uint32
+		if sort == 0 && p.Kind != mine.Name && p.Symbol != "" {
+			name = c.intern(p.Symbol + " " + strings.TrimSuffix(path.Base(p.Path), path.Ext(p.Path)))
+		}
+		groups[sort] = append(groups[sort], example{p.Kind, c.intern(p.Query), c.intern(p.Text), name, place, wording})
 	}
 	c.groups = append(c.groups, groups[:]...)
+}
+
+// namesOf returns the examples that have a name, with that for their text.
+func namesOf(batch []*example) []*example {
+	var named []*example
+	for _, e := range batch {
+		if e.name != nil {
+			short := *e
+			short.text = e.name
+			named = append(named, &short)
+		}
+	}
+	return named
 }
 
 // Count returns the number of pairs of each kind.

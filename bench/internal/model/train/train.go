@@ -41,6 +41,8 @@ type Options struct {
 	// Rewording is the chance that a description's word, if the glossary has it, is said in
 	// everyday words. Asking is the chance that a description opens as a question does.
 	Rewording, Asking float64
+	// Naming is the chance that a batch is followed by one with only the symbols and file names of its texts.
+	Naming float64
 
 	Words, Phrases int // added to the base's vocabulary
 	TextPhrases    bool
@@ -58,8 +60,9 @@ type Options struct {
 func Defaults() Options {
 	return Options{
 		Seed: 1, Dimension: 256, Share: 1, Epochs: 1, Batch: 512, Neighbours: 4, Scale: 16,
-		RowRate: 0.1, WeightRate: 0.1, Damping: 1,
-		Words: 16000, SharedStems: true, QueryWeights: true, SquareRoot: true,
+		Rehearsal: 0.15, RowRate: 0.1, WeightRate: 0.1, Damping: 1,
+		Masking: 0.15, Rewording: 0.3, Asking: 0.3, Naming: 0.3,
+		Words: 16000, SharedStems: true, QueryWeights: true, SquareRoot: true, LeadTokens: 24, LeadWeight: 3,
 	}
 }
 
@@ -105,6 +108,11 @@ func (t *trainer) learn(ctx context.Context, batches [][]*example, report func(p
 			return err
 		}
 		loss, pairs = loss+t.step(batch), pairs+len(batch)
+		if t.random.Float64() < t.Naming {
+			if named := namesOf(batch); len(named) > 1 {
+				t.step(named)
+			}
+		}
 	}
 	report(pairs, loss/float64(max(pairs, 1)))
 	return nil
@@ -147,8 +155,8 @@ func newTrainer(base *Base, c *Corpus, o Options) *trainer {
 	for i, w := range c.words {
 		t.spellings[i] = t.spell(w.text)
 	}
-	t.addPhrases(c, t.spellings, o.Phrases)
 	t.rewording = newRewording(c, t.Model)
+	t.addPhrases(c, t.spellings, t.everyday, o.Phrases)
 	return t
 }
 

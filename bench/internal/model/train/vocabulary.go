@@ -70,7 +70,8 @@ func (v *vocabulary) addWords(c *Corpus, limit int) {
 }
 
 // addPhrases adds up to limit pairs of words that descriptions join more often than chance would.
-func (v *vocabulary) addPhrases(c *Corpus, spellings [][]int32, limit int) {
+// Those of the everyday sayings come first.
+func (v *vocabulary) addPhrases(c *Corpus, spellings [][]int32, everyday [][][]int32, limit int) {
 	type use struct{ count, repositories, last int32 }
 	uses, counts, total := map[[2]int32]use{}, make([]float64, len(v.tokens)), 0.0
 	for g, group := range c.groups {
@@ -94,6 +95,13 @@ func (v *vocabulary) addPhrases(c *Corpus, spellings [][]int32, limit int) {
 		lift := math.Log(float64(u.count) * total / ((counts[p[0]] + 1) * counts[p[1]]))
 		if u.repositories >= minRepositories && lift > 2 {
 			scores[p] = float64(u.repositories) * (lift - 2)
+		}
+	}
+	for _, sayings := range everyday {
+		for _, ids := range sayings {
+			if len(ids) == 2 {
+				scores[[2]int32(ids)] = math.Inf(1)
+			}
 		}
 	}
 	best := slices.SortedFunc(maps.Keys(scores), func(a, b [2]int32) int {
