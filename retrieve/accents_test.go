@@ -29,3 +29,14 @@ func TestAccentsFold(t *testing.T) {
 		}
 	}
 }
+
+func TestRussianIsFoundInAnotherInflection(t *testing.T) {
+	ix := build(t, map[string]string{
+		"a.py": "def a():\n    \"\"\"Открывает соединение с базой.\"\"\"\n",
+		"b.py": "def b():\n    \"\"\"Проверяет пароли пользователей.\"\"\"\n",
+	})
+	found := search(t, ix, retrieve.Query{Text: "пароль пользователя", Mode: retrieve.Lexical}).Fragments
+	if len(found) != 1 || found[0].Path != "b.py" {
+		t.Errorf("got %+v", found)
+	}
+}

@@ -29,7 +29,8 @@ type Corpus interface {
 	// Code returns the repositories whose files can be parsed, so that names can be resolved. A cluster has none.
 	Code(ctx context.Context, query Query) ([]Code, error)
 	// Sift returns the files that pass the query's filters and may meet a need, by repository and path, and what it cannot search.
-	Sift(ctx context.Context, query Query, need ngram.Need) ([]File, []Unsearched, error)
+	// If most is above 0 and it cannot narrow them to so few, it returns none.
+	Sift(ctx context.Context, query Query, need ngram.Need, most int) ([]File, []Unsearched, error)
 	// Texts calls use with the text of each file, which is valid only meanwhile. The calls may run at once.
 	// It leaves out, with a warning, a file that is no longer what was indexed.
 	Texts(ctx context.Context, files []File, use func(i int, text []byte)) error

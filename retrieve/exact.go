@@ -3,7 +3,6 @@ package retrieve
 import (
 	"context"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func (v Verbs) searchPhrases(ctx context.Context, corpus Corpus, q Query, phrase
 			return slices.ContainsFunc(expressions, func(e *regexp.Regexp) bool { return !e.MatchString(c.Content) })
 		}), warnings, err
 	}
-	holders, paths, err := holdersOf(ctx, corpus, q, GrepQuery{Patterns: []string{expressionOf(phrases[0])}, IgnoreCase: true}, math.MaxInt)
+	holders, paths, err := holdersOf(ctx, corpus, q, GrepQuery{Patterns: []string{expressionOf(phrases[0])}, IgnoreCase: true}, 0)
 	if err != nil {
 		return Retrieved{}, err
 	}
@@ -95,7 +94,7 @@ func (s exactSource) Load(ctx context.Context, candidates []rerank.Candidate) ([
 }
 
 // holdersOf returns the fragments that match, and their files, source code first. It stops once it has plenty,
-// and gives none if more than mostFiles may match.
+// and mostFiles is as for [Corpus.Sift].
 func holdersOf(ctx context.Context, corpus Corpus, q Query, lines GrepQuery, mostFiles int) (holders []rerank.Candidate, paths []string, err error) {
 	const batchSize = 128
 	lines.Width = 1
@@ -103,8 +102,8 @@ func holdersOf(ctx context.Context, corpus Corpus, q Query, lines GrepQuery, mos
 	if err != nil {
 		return nil, nil, err
 	}
-	files, _, err := corpus.Sift(ctx, q, p.Need)
-	if err != nil || len(files) > mostFiles {
+	files, _, err := corpus.Sift(ctx, q, p.Need, mostFiles)
+	if err != nil {
 		return nil, nil, err
 	}
 	isOther := map[File]bool{}

@@ -12,7 +12,7 @@ import (
 
 // addFormats finds by its exact text the code that could print the query, if the ranking has met none.
 func (r *Retrieved) addFormats(ctx context.Context, corpus Corpus, q Query) error {
-	const mostFiles, mostLoaded = 400, 100
+	const mostFiles, mostLoaded = 200, 100
 	message := query.Parse(q.Text).Message()
 	if message == nil || len(r.Candidates) == 0 || message.PrintedBy(r.Candidates[0].Content) > 0 {
 		return nil
@@ -21,11 +21,8 @@ func (r *Retrieved) addFormats(ctx context.Context, corpus Corpus, q Query) erro
 	if len(runs) == 0 {
 		return nil
 	}
-	if local, err := corpus.Code(ctx, q); err != nil || len(local) == 0 { // a cluster would send all its text
-		return err
-	}
 	holders, _, err := holdersOf(ctx, corpus, q, GrepQuery{Patterns: runs, Fixed: true}, mostFiles)
-	if err != nil {
+	if err != nil || len(holders) == 0 {
 		return err
 	}
 	loaded, warnings, err := corpus.Load(ctx, firstOf(holders, mostLoaded))

@@ -159,7 +159,7 @@ func grep(ctx context.Context, corpus Corpus, query GrepQuery) (Matches, bool, e
 		return Matches{}, false, err
 	}
 	scope, globs := query.withGlobs()
-	files, unsearched, err := corpus.Sift(ctx, scope.scope(), p.Need)
+	files, unsearched, err := corpus.Sift(ctx, scope.scope(), p.Need, 0)
 	if err == nil && len(globs) > 0 {
 		files, err = passing(files, globs)
 	}

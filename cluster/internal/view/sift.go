@@ -16,7 +16,10 @@ import (
 const mostScanned = 20_000
 
 // Sift implements [retrieve.Corpus].
-func (v *View) Sift(ctx context.Context, q retrieve.Query, _ ngram.Need) (all []retrieve.File, unsearched []retrieve.Unsearched, err error) {
+func (v *View) Sift(ctx context.Context, q retrieve.Query, _ ngram.Need, most int) (all []retrieve.File, unsearched []retrieve.Unsearched, err error) {
+	if most > 0 {
+		return nil, nil, nil
+	}
 	if q, err = v.resolvePaths(ctx, v.heads, q); err != nil {
 		return nil, nil, err
 	}

@@ -24,7 +24,7 @@ import (
 // fewFiles is how many can be read without a delay that is worth a warning.
 const fewFiles = 1000
 
-func (c *corpus) Sift(_ context.Context, q retrieve.Query, need ngram.Need) (files []retrieve.File, unsearched []retrieve.Unsearched, err error) {
+func (c *corpus) Sift(_ context.Context, q retrieve.Query, need ngram.Need, most int) (files []retrieve.File, unsearched []retrieve.Unsearched, err error) {
 	f, err := c.filterOf(q)
 	if err != nil {
 		return nil, nil, err
@@ -45,6 +45,9 @@ func (c *corpus) Sift(_ context.Context, q retrieve.Query, need ngram.Need) (fil
 			}
 		}
 		ids = slices.DeleteFunc(ids, func(id int) bool { return !f.Admits(v.Path(id), v.Language(id)) })
+		if most > 0 && len(files)+len(ids) > most {
+			return nil, nil, nil
+		}
 		if ids, err = v.withoutExcluded(ids); err != nil {
 			return nil, nil, err
 		}

@@ -36,6 +36,11 @@ func fold(dst, word []byte) []byte {
 func appendSpellings(dst []Term, word []byte, stem bool) []Term {
 	var buf [64]byte
 	plain, written := fold(buf[:0], word), Whole(string(word))
+	if first, _ := utf8.DecodeRune(word); stem && unicode.Is(unicode.Cyrillic, first) {
+		if term := Whole(stemRussian(string(word))); term != written {
+			dst = append(dst, term)
+		}
+	}
 	switch folded := Whole(string(plain)); {
 	case len(plain) == 0 || folded == written:
 	case stem && utf8.RuneCount(plain) == len(plain):

@@ -7,6 +7,7 @@ import (
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
+	"github.com/blevesearch/snowballstem/russian"
 )
 
 // Stem returns the stem of a lower-case English word.
@@ -14,6 +15,13 @@ func Stem(word string) string {
 	env := snowballstem.NewEnv(word)
 	english.Stem(env)
 	return withoutAgentSuffix(env.Current())
+}
+
+// stemRussian matters more than for most languages: its words seldom stand in their plain form, and the built-in model does not know them.
+func stemRussian(word string) string {
+	env := snowballstem.NewEnv(strings.ToLower(word))
+	russian.Stem(env)
+	return env.Current()
 }
 
 // withoutAgentSuffix goes beyond Porter: it lets Parser, Logger and Selector

@@ -62,7 +62,7 @@ func appendUnicode(dst []Term, run []byte) []Term {
 	return dst
 }
 
-// appendForeignWord splits like an ASCII identifier, and stems only ASCII parts.
+// appendForeignWord splits like an ASCII identifier, and stems its ASCII and Cyrillic parts.
 func appendForeignWord(dst []Term, word []byte) []Term {
 	start, parts, afterLower := 0, 0, false
 	flush := func(end int) {
