@@ -55,7 +55,7 @@ func newFileScanner(ctx context.Context, p *pattern.Pattern, q GrepQuery) *fileS
 func (s *fileScanner) scan(file File, text []byte, room int) (count int, found []MatchingLine) {
 	// A secret is blanked before the pattern runs. Were it only masked afterwards, a series of patterns could spell it out.
 	if s.pattern.TakesBlank {
-		s.collect(pattern.Holding(text, s.pattern.Anchor), 0)
+		s.collect(s.matcher.Likely(text), 0)
 	} else {
 		s.collect(s.matcher.Lines(text), s.PerFile)
 	}

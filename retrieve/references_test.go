@@ -161,7 +161,8 @@ func TestReferencesSayWhatTheDeadlineLeftUndone(t *testing.T) {
 		files[fmt.Sprintf("%d.go", i)] = fmt.Sprintf("package a\n\nfunc f%d() { Flush() }\n", i)
 	}
 	result, _ := usesOf(t, build(t, files), retrieve.Query{Text: "Flush", DeadlineMS: 1})
-	if said := warningsOf(result); result.Counts.Possible == 0 || !strings.Contains(said, "time ran out") || !strings.Contains(said, "of the 601 files") {
+	if said := warningsOf(result); result.Counts.Resolved == 600 || !strings.Contains(said, "of the 601 files") ||
+		(result.Counts.Possible > 0) != strings.Contains(said, "time ran out") { // where the time ends decides whether any file is matched by name
 		t.Errorf("%+v: %s", *result.Counts, said)
 	}
 }

@@ -129,8 +129,8 @@ func (r *resolution) targets() (all []resolve.Symbol) {
 }
 
 func (r *resolution) warnOfSeveral() {
-	// The assignments to one variable are one symbol.
-	all := slices.CompactFunc(r.targets(), func(a, b resolve.Symbol) bool { return a.Path == b.Path && a.Parent == b.Parent })
+	// The assignments to one variable are one symbol, and so are a function and its prototypes.
+	all := slices.CompactFunc(slices.DeleteFunc(r.targets(), resolve.Symbol.IsPrototype), func(a, b resolve.Symbol) bool { return a.Path == b.Path && a.Parent == b.Parent })
 	if len(all) > 1 {
 		r.warn("%d symbols have this name: %s; qualify it, or give PATH:LINE, to choose one", len(all), describeSymbols(all))
 	}

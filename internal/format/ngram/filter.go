@@ -36,6 +36,11 @@ type Builder struct{ words []uint64 }
 // The two letters outside ASCII that equal one inside it when case is ignored.
 var kelvin, longS = []byte("\u212a"), []byte("\u017f")
 
+// HasFoldingLetters reports whether a text has one of them.
+func HasFoldingLetters(text []byte) bool {
+	return bytes.Contains(text, kelvin) || bytes.Contains(text, longS)
+}
+
 // Filter returns the filter of a text.
 func (b *Builder) Filter(text []byte) Filter {
 	size := min(1<<bits.Len(uint(len(text)/32)), mostWords)
@@ -43,7 +48,7 @@ func (b *Builder) Filter(text []byte) Filter {
 	b.words = words
 	clear(words)
 	add(words, text)
-	if bytes.Contains(text, kelvin) || bytes.Contains(text, longS) {
+	if HasFoldingLetters(text) {
 		add(words, bytes.ReplaceAll(bytes.ReplaceAll(text, kelvin, []byte("k")), longS, []byte("s")))
 	}
 	for len(words) > 1 {

@@ -25,8 +25,10 @@ const (
 // Matcher runs a pattern, for one goroutine.
 type Matcher struct {
 	stepper
-	ctx    context.Context
-	anchor []byte
+	ctx     context.Context
+	anchor  []byte
+	anchors [][]byte // in any case
+	folded  []byte   // the text, for those
 
 	table    []int32            // for each state, the next one after each byte; those outside ASCII stay unknown
 	others   map[[2]int32]int32 // the same after other characters
@@ -38,7 +40,7 @@ type Matcher struct {
 
 // NewMatcher returns a matcher that finds no more lines once ctx has ended.
 func (p *Pattern) NewMatcher(ctx context.Context) *Matcher {
-	m := &Matcher{stepper: stepper{prog: p.prog, seen: make([]uint64, len(p.prog.Inst))}, ctx: ctx, anchor: p.Anchor}
+	m := &Matcher{stepper: stepper{prog: p.prog, seen: make([]uint64, len(p.prog.Inst))}, ctx: ctx, anchor: p.anchor, anchors: foldedAnchors(p.Need)}
 	m.reset()
 	return m
 }
@@ -126,21 +128,17 @@ func (m *Matcher) find(text []byte) int {
 
 // Lines yields where each line that matches starts and ends, without its line feed.
 func (m *Matcher) Lines(text []byte) iter.Seq2[int, int] {
-	if len(m.anchor) < 2 { // a single byte is in too many lines to be worth the jumps
+	find := m.anchorFinder(text)
+	if find == nil {
 		return linesBy(text, m.find)
 	}
 	return func(yield func(start, end int) bool) {
-		for start, end := range Holding(text, m.anchor) {
+		for start, end := range linesBy(text, find) {
 			if m.find(text[start:min(end+1, len(text))]) >= 0 && !yield(start, end) {
 				return
 			}
 		}
 	}
-}
-
-// Holding yields the lines that hold a text, as [Matcher.Lines] does.
-func Holding(text, wanted []byte) iter.Seq2[int, int] {
-	return linesBy(text, func(rest []byte) int { return bytes.Index(rest, wanted) })
 }
 
 func linesBy(text []byte, find func(rest []byte) int) iter.Seq2[int, int] {

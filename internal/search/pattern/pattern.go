@@ -29,11 +29,10 @@ type Options struct{ Fixed, IgnoreCase, SmartCase, Word, Line bool }
 type Pattern struct {
 	// Need is what a file must hold to have a match.
 	Need ngram.Need
-	// Anchor is a text that every match holds, in this case. It may be empty.
-	Anchor []byte
 	// TakesBlank reports whether a match may hold a [Blank].
 	TakesBlank bool
 
+	anchor   []byte // a text that every match holds, in this case. It may be empty
 	prog     *syntax.Prog
 	literals []string
 }
@@ -58,7 +57,7 @@ func Compile(expressions []string, o Options) (*Pattern, error) {
 	if len(tree.Sub) == 1 {
 		tree = tree.Sub[0]
 	}
-	p := &Pattern{Need: analyse(tree).need(), Anchor: []byte(anchorOf(tree))}
+	p := &Pattern{Need: analyse(tree).need(), anchor: []byte(anchorOf(tree))}
 	if err := p.confineToLines(tree); err != nil {
 		return nil, err
 	}

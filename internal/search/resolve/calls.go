@@ -10,6 +10,9 @@ import (
 // IsFunction reports whether the symbol is a function or a method.
 func (s Symbol) IsFunction() bool { return s.symbol.is(facts.Function, facts.Method) }
 
+// IsPrototype reports whether the symbol only announces a definition elsewhere.
+func (s Symbol) IsPrototype() bool { return s.symbol.has(facts.Prototype) }
+
 // IsGetter reports whether reading the symbol calls it.
 func (s Symbol) IsGetter() bool { return s.symbol.has(facts.Getter) }
 
