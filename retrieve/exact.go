@@ -17,6 +17,13 @@ const fewFiles = 200
 
 // searchPhrases ranks the fragments that hold every phrase, in any case and with any spaces.
 func (v Verbs) searchPhrases(ctx context.Context, corpus Corpus, q Query, phrases []string) (Retrieved, error) {
+	// The quotes in a pasted message are around a value, which the code that prints it does not hold.
+	parsed := query.Parse(q.Text)
+	if message := parsed.Message(); message != nil && len(message.Runs()) > 0 && len(strings.Fields(parsed.Text)) > len(strings.Fields(strings.Join(phrases, " "))) {
+		if ranked, err := v.searchFormats(ctx, corpus, q, phrases); err != nil || len(ranked.Candidates) > 0 {
+			return ranked, err
+		}
+	}
 	slices.SortFunc(phrases, func(a, b string) int { return len(b) - len(a) })
 	var expressions []*regexp.Regexp
 	for _, phrase := range phrases {
@@ -55,7 +62,7 @@ func (v Verbs) searchPhrases(ctx context.Context, corpus Corpus, q Query, phrase
 	return v.searchFormats(ctx, corpus, q, phrases)
 }
 
-// searchFormats answers a query whose phrases occur nowhere. They may be what a program put into a message.
+// searchFormats returns only the code that could print the query. If there is none, it warns that the phrases occur nowhere.
 func (v Verbs) searchFormats(ctx context.Context, corpus Corpus, q Query, phrases []string) (Retrieved, error) {
 	ranked, err := acrossModels(ctx, corpus, q, func(source Source) (Retrieved, error) {
 		return retrieveAndRank(ctx, exactSource{source, source.Load}, v.reranker, q)

@@ -33,7 +33,7 @@ func TestPhrasesPunctuationAndMessages(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		`"retry policy"`: "policy.go", `allowed host “retry policy”?`: "policy.go", `"the" "policy." "wait"`: "policy.go", `<=>`: "order.rb", `"<=> a"`: "order.rb",
-		`"host not allowed: evil.com"`: "guard.go", `unknown setting "colour" in profile`: "quote.go",
+		`"host not allowed: evil.com"`: "guard.go", `unknown setting "colour" in profile`: "quote.go", `unknown setting "host" in profile`: "quote.go",
 	} {
 		if got, warnings := search(text, 0); !slices.Equal(got, []string{want}) || warnings != "" {
 			t.Errorf("%s: only %s has it, but got %q and %q", text, want, got, warnings)

@@ -2,6 +2,7 @@ package retrieve
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ const (
 	linesInside  = 80_000
 	linesOutside = 20_000
 )
+
+const linksDeadlineMS = 5000
 
 // links is who uses what among a repository's source files, or a sample of them.
 type links struct {
@@ -36,7 +39,7 @@ func linesOf(file File) int {
 
 func findLinks(ctx context.Context, corpus Corpus, at Listing, dir string) (*links, error) {
 	l := &links{users: map[[2]string][]int{}, named: map[string]float64{}, in: map[string]float64{}, out: map[string]float64{}}
-	r, err := newResolution(ctx, corpus, Query{})
+	r, err := newResolution(ctx, corpus, Query{DeadlineMS: linksDeadlineMS})
 	if err != nil {
 		return nil, err
 	}
@@ -47,18 +50,21 @@ func findLinks(ctx context.Context, corpus Corpus, at Listing, dir string) (*lin
 	}
 	lines := map[string]int{}
 	total := addSample(lines, at.Files, linesInside)
+	if total > 10*linesInside { // so small a sample says little, and leads to most of the headers
+		return l, nil
+	}
 	if dir != "" {
 		whole, err := corpus.Locate(ctx, at.Repo)
 		if err != nil {
 			return nil, err
 		}
-		total += addSample(lines, slices.DeleteFunc(whole.Files, func(f File) bool { return strings.HasPrefix(pathOf(f), dir) }), linesOutside)
+		around := map[string]int{}
+		outside := addSample(around, slices.DeleteFunc(whole.Files, func(f File) bool { return strings.HasPrefix(pathOf(f), dir) }), linesOutside)
+		if total += outside; outside <= 10*linesOutside {
+			maps.Copy(lines, around)
+		}
 	}
-	var paths []string
-	for path := range lines {
-		paths = append(paths, path)
-	}
-	for _, file := range repo.Links(paths) {
+	for _, file := range repo.Links(slices.Sorted(maps.Keys(lines))) {
 		l.coverage += float64(lines[file.Path]) / float64(max(total, 1))
 		for name := range file.Names {
 			l.named[name]++

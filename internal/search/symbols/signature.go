@@ -17,9 +17,12 @@ const (
 // They are equal if no line of code has its name.
 func Head(symbol segment.Symbol, text string) (start, end int) {
 	name, open, lines := segment.BareName(symbol.Name), 0, 0
+	inComment := false
 	for line := range strings.Lines(text) {
 		end += len(line)
-		if lines == 0 && (terms.IsComment(line) || isAnnotation(line) || terms.CountWord(line, name) == 0) {
+		isComment := inComment || terms.IsComment(line)
+		inComment = (inComment || strings.HasPrefix(strings.TrimSpace(line), "/*")) && !strings.Contains(line, "*/")
+		if lines == 0 && (isComment || isAnnotation(line) || terms.CountWord(line, name) == 0) {
 			start = end
 			continue
 		}
