@@ -15,6 +15,7 @@ import (
 	"github.com/codeindex-go/indexer/internal/testutil/testcli"
 	"github.com/codeindex-go/indexer/internal/testutil/testmodel"
 	"github.com/codeindex-go/indexer/retrieve"
+	"github.com/codeindex-go/indexer/verbs"
 )
 
 func places(result retrieve.Result) (all []string) {
@@ -86,6 +87,11 @@ func TestAnswersAsAnIndexDoesAndWritesNothing(t *testing.T) {
 		answers[i] = []any{found.Matches}
 	}
 	equal(t, "grep", answers[0], answers[1])
+
+	mapped, err := c.Outline(t.Context(), retrieve.OutlineQuery{Path: "ring"})
+	if check(t, err); !strings.Contains(verbs.Style{}.Outlines(mapped), "func New(n int) *Ring") {
+		t.Errorf("the map lacks a signature: %+v", mapped)
+	}
 
 	// A cluster goes by names, which here is enough.
 	patch := "--- a/list/list.go\n+++ b/list/list.go\n@@ -85 +85 @@\n-func (l *List) lazyInit() {\n+func (l *List) lazyInit() { // once\n"

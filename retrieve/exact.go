@@ -113,13 +113,16 @@ func holdersOf(ctx context.Context, corpus Corpus, q Query, lines GrepQuery, mos
 	if err != nil {
 		return nil, nil, err
 	}
-	isOther := map[File]bool{}
+	var source, others []File
 	for _, file := range files {
-		isOther[file] = filekind.Of(pathOf(file)) != 0
+		if filekind.Of(pathOf(file)) == 0 {
+			source = append(source, file)
+		} else {
+			others = append(others, file)
+		}
 	}
-	slices.SortStableFunc(files, func(a, b File) int { return falseFirst(isOther[a], isOther[b]) })
 	scanners := newScanners(ctx, p, lines)
-	for batch := range slices.Chunk(files, batchSize) {
+	for batch := range slices.Chunk(slices.Concat(source, others), batchSize) {
 		_, found, err := scanners.scan(ctx, corpus, batch, MaxLimit)
 		if err != nil {
 			return nil, nil, err

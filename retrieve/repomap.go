@@ -123,7 +123,8 @@ var entryNames = []string{"main", "__main__", "cli", "server", "program", "urls"
 // entryPoints returns the files where programs start and requests arrive, the likeliest first.
 func (m repoMap) entryPoints(l *links) []File {
 	const wide = 10 // a file that defines nothing and that nothing uses is a script, if it uses so many others
-	scores := map[File]float64{}
+	var entries []File
+	scores := map[string]float64{}
 	for _, file := range m.files {
 		name := pathOf(file)
 		if !isSource(name) {
@@ -140,21 +141,23 @@ func (m repoMap) entryPoints(l *links) []File {
 			score += 0.25
 		}
 		if score > 0 {
-			scores[file] = score * math.Log(3+l.out[name]) / float64(1+strings.Count(name[len(m.dir):], "/"))
+			entries = append(entries, file)
+			scores[name] = score * math.Log(3+l.out[name]) / float64(1+strings.Count(name[len(m.dir):], "/"))
 		}
 	}
-	return slices.SortedFunc(maps.Keys(scores), func(a, b File) int {
-		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(pathOf(a), pathOf(b)))
+	slices.SortFunc(entries, func(a, b File) int {
+		return cmp.Or(cmp.Compare(scores[pathOf(b)], scores[pathOf(a)]), cmp.Compare(pathOf(a), pathOf(b)))
 	})
+	return entries
 }
 
 // addSignatures reads how the functions and types among some symbols are declared.
 func addSignatures(ctx context.Context, corpus Corpus, ranked []rankedSymbol) error {
 	var files []File
-	wanted := map[File][]*Symbol{}
+	wanted := map[string][]*Symbol{}
 	for i, item := range ranked {
 		if item.IsMajor() {
-			if wanted[item.file] = append(wanted[item.file], &ranked[i].Symbol); len(wanted[item.file]) == 1 {
+			if wanted[item.path] = append(wanted[item.path], &ranked[i].Symbol); len(wanted[item.path]) == 1 {
 				files = append(files, item.file)
 			}
 		}
@@ -164,7 +167,7 @@ func addSignatures(ctx context.Context, corpus Corpus, ranked []rankedSymbol) er
 		for line := range strings.Lines(text) {
 			starts = append(starts, starts[len(starts)-1]+len(line))
 		}
-		for _, s := range wanted[files[i]] {
+		for _, s := range wanted[pathOf(files[i])] {
 			from, to := starts[min(s.StartLine, len(starts))-1], starts[min(s.EndLine, len(starts)-1)]
 			start, end := symbols.Head(*s, text[from:to])
 			head, _ := secrets.MaskPart(pathOf(files[i]), text[from+start:from+end], func() (string, int) { return text, from + start })

@@ -78,7 +78,8 @@ func changedLines(dir, patch string) (lines []target) {
 		data, _ := os.ReadFile(filepath.Join(dir, h.path)) // a file that came later has no lines
 		for _, anchor := range slices.Concat(h.removed, h.context) {
 			if text := string(data); len(anchor) >= shortestAnchor && strings.Count(text, anchor) == 1 {
-				line := 1 + strings.Count(text[:strings.Index(text, anchor)], "\n")
+				before, _, _ := strings.Cut(text, anchor)
+				line := 1 + strings.Count(before, "\n")
 				lines = append(lines, target{h.path, line, line})
 				break
 			}
