@@ -88,6 +88,9 @@ func TestAnswersAsAnIndexDoesAndWritesNothing(t *testing.T) {
 	}
 	equal(t, "grep", answers[0], answers[1])
 
+	if phrase := search(t, c, retrieve.Query{Text: `"lazily initializes"`}); len(phrase.Fragments) != 1 || phrase.Fragments[0].Symbol != "List.lazyInit" {
+		t.Errorf("a quoted phrase: %+v", phrase)
+	}
 	mapped, err := c.Outline(t.Context(), retrieve.OutlineQuery{Path: "ring"})
 	if check(t, err); !strings.Contains(verbs.Style{}.Outlines(mapped), "func New(n int) *Ring") {
 		t.Errorf("the map lacks a signature: %+v", mapped)

@@ -15,8 +15,10 @@ func (q *Query) Phrases() (phrases []string) {
 		return nil
 	}
 	if strings.ContainsAny(q.Text, `"“`) {
-		for _, found := range quoted.FindAllStringSubmatch(q.Text, -1) {
-			phrases = append(phrases, found[1])
+		for _, at := range quoted.FindAllStringSubmatchIndex(q.Text, -1) {
+			if before := q.Text[:at[0]]; strings.Count(before, "(") <= strings.Count(before, ")") { // else it is an argument in pasted code
+				phrases = append(phrases, q.Text[at[2]:at[3]])
+			}
 		}
 	}
 	if len(phrases) == 0 && !strings.ContainsFunc(q.Text, isWordRune) {
