@@ -148,7 +148,9 @@ func (p *Pool) Locked(name string) bool { return p.refuses(name, (*flock.Flock).
 func (p *Pool) Shared(name string) bool {
 	p.probing.Lock()
 	defer p.probing.Unlock()
-	// Another process that asks the same holds the lock alone for a moment, and must not pass for a holder.
+	// Another process that asks the same holds the lock for a moment, and must not pass for a holder.
+	// So askers take turns, and where they cannot, ask again.
+	defer p.takeTurn(name)()
 	for range 3 {
 		if !p.refuses(name, (*flock.Flock).TryLock) {
 			return false
@@ -159,6 +161,18 @@ func (p *Pool) Shared(name string) bool {
 		time.Sleep(time.Millisecond)
 	}
 	return false
+}
+
+// takeTurn locks the directory of a lock, where the system allows that. It does not wait long, since the holder may be suspended.
+func (p *Pool) takeTurn(name string) (end func()) {
+	const longest, pause = 250 * time.Millisecond, 100 * time.Microsecond
+	turn := flock.New(filepath.Dir(p.lockPath(name)), flock.SetFlag(os.O_RDONLY))
+	for start := time.Now(); time.Since(start) < longest; time.Sleep(pause) {
+		if got, err := turn.TryLock(); got || err != nil {
+			break
+		}
+	}
+	return func() { _ = turn.Close() }
 }
 
 // Used returns, by root, the models whose [UsesLock] is held.
