@@ -171,10 +171,16 @@ func bestOfEach(edges []edge) []edge {
 		line int
 	}
 	slices.SortStableFunc(edges, func(a, b edge) int { return cmp.Compare(a.certainty, b.certainty) })
-	seen := map[key]bool{}
-	return slices.DeleteFunc(edges, func(e edge) bool {
-		isRepeat := seen[key{e.node, e.line}]
-		seen[key{e.node, e.line}] = true
+	return firstOfEach(edges, func(e edge) key { return key{e.node, e.line} })
+}
+
+// firstOfEach deletes the items whose key an earlier one has.
+func firstOfEach[T any, K comparable](list []T, keyOf func(T) K) []T {
+	seen := map[K]bool{}
+	return slices.DeleteFunc(list, func(item T) bool {
+		key := keyOf(item)
+		isRepeat := seen[key]
+		seen[key] = true
 		return isRepeat
 	})
 }

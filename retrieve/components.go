@@ -49,12 +49,6 @@ func raiseComponent(text string, ranked []rerank.Candidate) bool {
 	if i < 0 || q.Kind != query.Identifier {
 		return false
 	}
-	component := ranked[i]
-	if lift := ranked[0].Score - component.Score; component.Signals != nil && lift > 0 {
-		component.Signals = append(component.Signals, rerank.Signal{Name: "component", Share: lift})
-	}
-	component.Score = ranked[0].Score
-	copy(ranked[1:], ranked[:i])
-	ranked[0] = component
+	moveUp(ranked, i, 0, "component")
 	return true
 }

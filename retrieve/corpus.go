@@ -101,6 +101,14 @@ func fragmentAfter(file File, line int) int {
 	return sort.Search(file.Len(), func(i int) bool { return file.Span(i, i+1).StartLine > line })
 }
 
+// linesOf returns the last line that is in a fragment.
+func linesOf(file File) int {
+	if file.Len() == 0 {
+		return 0
+	}
+	return file.Span(file.Len()-1, file.Len()).EndLine
+}
+
 func pathOf(file File) string { return file.Span(0, 0).Path }
 
 // explainNone returns the corpus's reason for an empty answer, or else the verb's own.

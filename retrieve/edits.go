@@ -35,12 +35,7 @@ func (g *graph) edits(ctx context.Context, query ImpactQuery) (edits []edit, err
 	default:
 		edits, err = g.editsSince(ctx, query.Rev)
 	}
-	seen := map[Place]bool{} // a series of patches may edit one symbol twice
-	edits = slices.DeleteFunc(edits, func(e edit) bool {
-		isRepeat := seen[e.Place]
-		seen[e.Place] = true
-		return isRepeat
-	})
+	edits = firstOfEach(edits, func(e edit) Place { return e.Place }) // a series of patches may edit one symbol twice
 	slices.SortStableFunc(edits, func(a, b edit) int {
 		return cmp.Or(falseFirst(!language.IsCode(a.Path), !language.IsCode(b.Path)), cmp.Compare(filekind.Of(a.Path), filekind.Of(b.Path)))
 	})

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/codeindex-go/indexer/internal/search/filekind"
 	"github.com/codeindex-go/indexer/internal/search/query"
@@ -17,14 +18,15 @@ const fewFiles = 200
 
 // searchPhrases ranks the fragments that hold every phrase, in any case and with any spaces.
 func (v Verbs) searchPhrases(ctx context.Context, corpus Corpus, q Query, phrases []string) (Retrieved, error) {
+	slices.SortFunc(phrases, func(a, b string) int { return len(b) - len(a) })
+	formats := sync.OnceValues(func() (Retrieved, error) { return v.searchFormats(ctx, corpus, q, phrases) })
 	// The quotes in a pasted message are around a value, which the code that prints it does not hold.
 	parsed := query.Parse(q.Text)
 	if message := parsed.Message(); message != nil && len(message.Runs()) > 0 && len(strings.Fields(parsed.Text)) > len(strings.Fields(strings.Join(phrases, " "))) {
-		if ranked, err := v.searchFormats(ctx, corpus, q, phrases); err != nil || len(ranked.Candidates) > 0 {
+		if ranked, err := formats(); err != nil || len(ranked.Candidates) > 0 {
 			return ranked, err
 		}
 	}
-	slices.SortFunc(phrases, func(a, b string) int { return len(b) - len(a) })
 	var expressions []*regexp.Regexp
 	for _, phrase := range phrases {
 		expression, err := regexp.Compile("(?i)" + expressionOf(phrase))
@@ -59,7 +61,7 @@ func (v Verbs) searchPhrases(ctx context.Context, corpus Corpus, q Query, phrase
 	if err := ranked.addUnranked(ctx, holders, load, 2*q.Limit); err != nil || len(ranked.Candidates) > 0 {
 		return ranked, err
 	}
-	return v.searchFormats(ctx, corpus, q, phrases)
+	return formats()
 }
 
 // searchFormats returns only the code that could print the query. If there is none, it warns that the phrases occur nowhere.
@@ -149,9 +151,9 @@ func holdersOf(ctx context.Context, corpus Corpus, q Query, lines GrepQuery, mos
 func (r *Retrieved) addUnranked(ctx context.Context, holders []rerank.Candidate, load loadFunc, enough int) error {
 	met, score := map[spot]bool{}, 1.0
 	for i := range r.Candidates {
-		met[spot{fileOf(&r.Candidates[i]), r.Candidates[i].Position}], score = true, r.Candidates[i].Score
+		met[spotOf(&r.Candidates[i])], score = true, r.Candidates[i].Score
 	}
-	holders = slices.DeleteFunc(holders, func(c rerank.Candidate) bool { return met[spot{fileOf(&c), c.Position}] })
+	holders = slices.DeleteFunc(holders, func(c rerank.Candidate) bool { return met[spotOf(&c)] })
 	if len(r.Candidates) == 0 {
 		r.Warnings = nil // they explain an empty answer
 	}

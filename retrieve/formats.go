@@ -29,7 +29,7 @@ func (r *Retrieved) addFormats(ctx context.Context, corpus Corpus, q Query) erro
 	r.Warnings = append(r.Warnings, warnings...)
 	for _, c := range loaded {
 		if filekind.Of(c.Path) == 0 && message.PrintedBy(c.Content) > 0 {
-			r.Candidates = slices.DeleteFunc(r.Candidates, func(other rerank.Candidate) bool { return fileOf(&other) == fileOf(&c) && other.Position == c.Position })
+			r.Candidates = slices.DeleteFunc(r.Candidates, func(other rerank.Candidate) bool { return spotOf(&other) == spotOf(&c) })
 			r.Candidates = append(r.Candidates, c)
 		}
 	}
@@ -49,7 +49,7 @@ func raiseFormats(text string, ranked []rerank.Candidate) bool {
 	for i := range ranked {
 		if c := &ranked[i]; c.Behind == 0 && filekind.Of(c.Path) == 0 {
 			if bytes := message.PrintedBy(c.Content); bytes > 0 {
-				printed[spot{fileOf(c), c.Position}] = bytes
+				printed[spotOf(c)] = bytes
 			}
 		}
 	}
@@ -58,7 +58,7 @@ func raiseFormats(text string, ranked []rerank.Candidate) bool {
 	}
 	top := ranked[0].Score
 	slices.SortStableFunc(ranked, func(a, b rerank.Candidate) int {
-		return cmp.Compare(printed[spot{fileOf(&b), b.Position}], printed[spot{fileOf(&a), a.Position}])
+		return cmp.Compare(printed[spotOf(&b)], printed[spotOf(&a)])
 	})
 	for i := range len(printed) {
 		raise(&ranked[i], top, "format string")

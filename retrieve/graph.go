@@ -82,9 +82,7 @@ func (f *graphFile) node(s Symbol) *node {
 	}
 	n = &node{Place: Place{f.repo, f.path, strings.Clone(s.Qualified()), s.StartLine, s.EndLine}, file: f, name: usableName(s), kind: s.Kind}
 	if s.Kind == "" {
-		if n.StartLine, n.EndLine = 1, 1; f.Len() > 0 {
-			n.EndLine = f.Span(f.Len()-1, f.Len()).EndLine
-		}
+		n.StartLine, n.EndLine = 1, max(linesOf(f.File), 1)
 	}
 	f.nodes[s] = n
 	return n

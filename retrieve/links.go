@@ -30,13 +30,6 @@ type links struct {
 // isSource reports whether a file is code, and no test, example or the like.
 func isSource(path string) bool { return filekind.Of(path) == 0 && language.IsCode(path) }
 
-func linesOf(file File) int {
-	if file.Len() == 0 {
-		return 0
-	}
-	return file.Span(file.Len()-1, file.Len()).EndLine
-}
-
 func findLinks(ctx context.Context, corpus Corpus, at Listing, dir string) (*links, error) {
 	l := &links{users: map[[2]string][]int{}, named: map[string]float64{}, in: map[string]float64{}, out: map[string]float64{}}
 	r, err := newResolution(ctx, corpus, Query{DeadlineMS: linksDeadlineMS})

@@ -59,12 +59,7 @@ func (g *graph) lookAlikes(ctx context.Context, edits []edit, query Query) (all 
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Alike) int { return cmp.Compare(b.Score, a.Score) })
-	seen := map[Place]bool{}
-	return slices.DeleteFunc(all, func(a Alike) bool {
-		isRepeat := seen[a.Place]
-		seen[a.Place] = true
-		return isRepeat
-	}), nil
+	return firstOfEach(all, Alike.place), nil
 }
 
 // candidates returns the masked fragments that share the most words with a text.

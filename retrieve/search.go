@@ -144,11 +144,16 @@ func Rank(ctx context.Context, reranker rerank.Reranker, query Query, found Retr
 func raiseOnlyHolder(text string, ranked []rerank.Candidate) {
 	const place = 2
 	if holder := learned.OnlyHolder(text, ranked); holder > place {
-		c := ranked[holder]
-		raise(&c, ranked[place].Score, "only holder of a word")
-		copy(ranked[place+1:], ranked[place:holder])
-		ranked[place] = c
+		moveUp(ranked, holder, place, "only holder of a word")
 	}
+}
+
+// moveUp puts a candidate in an earlier place, with that place's score.
+func moveUp(ranked []rerank.Candidate, from, to int, rule string) {
+	c := ranked[from]
+	raise(&c, ranked[to].Score, rule)
+	copy(ranked[to+1:], ranked[to:from])
+	ranked[to] = c
 }
 
 // raise gives a candidate the score of the place that a rule has moved it to.

@@ -56,6 +56,8 @@ type spot struct {
 	number int
 }
 
+func spotOf(c *rerank.Candidate) spot { return spot{fileOf(c), c.Position} }
+
 // loader gathers loaded candidates, and counts the results that they will make.
 type loader struct {
 	Retrieved
@@ -69,7 +71,7 @@ type loader struct {
 
 func (l *loader) load(ctx context.Context, candidates []rerank.Candidate) error {
 	for i := range candidates {
-		l.tried[spot{fileOf(&candidates[i]), candidates[i].Position}] = true
+		l.tried[spotOf(&candidates[i])] = true
 	}
 	loaded, warnings, err := l.source.Load(ctx, candidates)
 	for i := range loaded {
@@ -93,7 +95,7 @@ func (l *loader) loadBehind(ctx context.Context, candidates []rerank.Candidate, 
 	const leastBatch = 8 // among many copies, one at a time would take as many requests to a cluster
 	var batch []rerank.Candidate
 	for ; len(candidates) > 0 && len(batch) < max(n, leastBatch); candidates = candidates[1:] {
-		if c := candidates[0]; !l.tried[spot{fileOf(&c), c.Position}] {
+		if c := candidates[0]; !l.tried[spotOf(&c)] {
 			l.behind++
 			c.Behind = l.behind
 			batch = append(batch, c)

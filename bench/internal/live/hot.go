@@ -14,7 +14,7 @@ import (
 )
 
 // hotFile measures what a 0.5 MB log that gains ten lines a second costs the daemon.
-func (w *watch) hotFile(ctx context.Context, d daemon) (err error) {
+func (w *watch) hotFile(ctx context.Context, d harness.Daemon) (err error) {
 	const name, size, every = "bench-requests.log", 500_000, 100 * time.Millisecond
 	log, err := os.OpenFile(filepath.Join(w.Tree, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if err != nil {
@@ -35,7 +35,7 @@ func (w *watch) hotFile(ctx context.Context, d daemon) (err error) {
 	if err != nil {
 		return err
 	}
-	pid := d.process.PID()
+	pid := d.Process.PID()
 	cpu := harness.VitalsOf(pid).CPU
 	before, err := bytesWritten(pid)
 	for began := time.Now(); err == nil && time.Since(began) < w.hot; lines++ {

@@ -79,11 +79,11 @@ func (s *soak) run(ctx context.Context, b *harness.Bench) (err error) {
 	if err != nil {
 		return err
 	}
-	d, err := startDaemon(ctx, b)
+	d, err := b.StartDaemon(ctx)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, d.stop()) }()
+	defer func() { err = errors.Join(err, d.Stop()) }()
 	watcher, err := s.Watch(ctx, s.Home, s.Tree)
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func (s *soak) run(ctx context.Context, b *harness.Bench) (err error) {
 			return err
 		})
 	}
-	samples := s.sample(pacing, d.process.PID())
+	samples := s.sample(pacing, d.Process.PID())
 	finish()
 	err = group.Wait()
 	for _, doc := range documents { // leave a kept tree as it is listed

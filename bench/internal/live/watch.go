@@ -13,41 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/codeindex-go/indexer/bench/internal/harness"
-	"github.com/codeindex-go/indexer/client"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
-// daemon is an `indexer watch` process on the scratch tree.
-type daemon struct {
-	*client.Client
-	process *harness.Process
-}
-
-func startDaemon(ctx context.Context, b *harness.Bench) (d daemon, err error) {
-	if d.process, err = harness.Start(ctx, b.Indexer(b.Home, "watch", b.Tree, "--log-level", "warn")); err != nil {
-		return d, err
-	}
-	err = harness.Until(d.process.Ended, 20*time.Millisecond, func() (bool, error) {
-		if d.Client, err = client.Dial(ctx, client.WithHome(b.Home)); errors.Is(err, client.ErrNoDaemon) {
-			return false, nil
-		}
-		return true, err
-	})
-	if err != nil {
-		return d, errors.Join(err, d.process.Stop())
-	}
-	if _, err = d.Add(ctx, b.Tree); err == nil {
-		err = d.Await(ctx)
-	}
-	if err != nil {
-		return d, errors.Join(err, d.stop())
-	}
-	return d, nil
-}
-
-func (d daemon) stop() error { return errors.Join(d.Close(), d.process.Stop()) }
-
-func (d daemon) status(ctx context.Context) (retrieve.Repo, error) {
+func statusOf(ctx context.Context, d harness.Daemon) (retrieve.Repo, error) {
 	repos, err := d.Repos(ctx)
 	if err == nil && len(repos) != 1 {
 		err = fmt.Errorf("the daemon watches %d repositories instead of one", len(repos))
@@ -92,11 +61,11 @@ func (w *watch) run(ctx context.Context, b *harness.Bench) error {
 	if err := w.MakeIndex(ctx, false); err != nil {
 		return err
 	}
-	d, err := startDaemon(ctx, b)
+	d, err := b.StartDaemon(ctx)
 	if err != nil {
 		return err
 	}
-	row := func(name string, measure func(context.Context, daemon) error) error {
+	row := func(name string, measure func(context.Context, harness.Daemon) error) error {
 		if !slices.Contains(w.rows, name) {
 			return nil
 		}
@@ -105,30 +74,30 @@ func (w *watch) run(ctx context.Context, b *harness.Bench) error {
 		}
 		return nil
 	}
-	return errors.Join(row("idle", w.idleCost), row("save", w.saveToFound), row("hot", w.hotFile), row("busy", w.duringSync), d.stop(),
+	return errors.Join(row("idle", w.idleCost), row("save", w.saveToFound), row("hot", w.hotFile), row("busy", w.duringSync), d.Stop(),
 		row("full", w.fullReindex), row("worktree", w.worktree))
 }
 
-func (w *watch) idleCost(ctx context.Context, d daemon) error {
-	status, err := d.status(ctx)
+func (w *watch) idleCost(ctx context.Context, d harness.Daemon) error {
+	status, err := statusOf(ctx, d)
 	if err = errors.Join(err, harness.Sleep(ctx, w.idle/10)); err != nil {
 		return err
 	}
-	before := harness.VitalsOf(d.process.PID())
+	before := harness.VitalsOf(d.Process.PID())
 	if before.Resident == 0 {
 		return errors.New("it needs Linux's /proc; leave it out of --rows")
 	}
 	if err := harness.Sleep(ctx, w.idle); err != nil {
 		return err
 	}
-	after := harness.VitalsOf(d.process.PID())
+	after := harness.VitalsOf(d.Process.PID())
 	w.Add(harness.Figure("Idle CPU, of one core", (after.CPU-before.CPU).Seconds()/w.idle.Seconds(), harness.Share).AtMost(0.005).
 		Noting("over %s, in ticks of 10 ms. %s", w.idle, status.Polling),
 		harness.Figure("Idle memory", after.Resident, harness.Bytes).Noting("%d descriptors", after.Descriptors))
 	return nil
 }
 
-func (w *watch) saveToFound(ctx context.Context, d daemon) error {
+func (w *watch) saveToFound(ctx context.Context, d harness.Daemon) error {
 	files, err := w.Editable(w.Files, w.saves)
 	if err != nil {
 		return err
@@ -138,7 +107,7 @@ func (w *watch) saveToFound(ctx context.Context, d daemon) error {
 	published := func() error {
 		before := seen.MerkleRoot
 		return harness.Until(ctx, 2*time.Millisecond, func() (_ bool, err error) {
-			seen, err = d.status(ctx)
+			seen, err = statusOf(ctx, d)
 			return seen.MerkleRoot != before, err
 		})
 	}
@@ -151,7 +120,7 @@ func (w *watch) saveToFound(ctx context.Context, d daemon) error {
 		{"search at once in a new process", harness.CLI{Bench: w.Bench, Home: w.Home, Root: w.Tree}, nil},
 		{"by the debounce", d, published},
 	} {
-		if seen, err = d.status(ctx); err != nil {
+		if seen, err = statusOf(ctx, d); err != nil {
 			return err
 		}
 		times, err := w.SavesFound(ctx, way.searcher, w.Tree, files, way.wait)
@@ -165,7 +134,7 @@ func (w *watch) saveToFound(ctx context.Context, d daemon) error {
 }
 
 // duringSync times queries on the daemon, which waits for a sync, and on a reader, which does not.
-func (w *watch) duringSync(ctx context.Context, d daemon) error {
+func (w *watch) duringSync(ctx context.Context, d harness.Daemon) error {
 	queries, err := w.Queries(w.Files)
 	if err != nil {
 		return err
@@ -224,7 +193,7 @@ func (w *watch) changeMany(ctx context.Context, root string, n int) (int, error)
 	return len(files), err
 }
 
-func (w *watch) fullReindex(ctx context.Context, _ daemon) error {
+func (w *watch) fullReindex(ctx context.Context, _ harness.Daemon) error {
 	sync, err := w.Sync(ctx, w.Home, w.Tree, "--full")
 	if err == nil {
 		w.Add(harness.Time("Full reindex", sync.Wall).Beside("first index", w.First.Wall.Seconds()).Noting("%d files parsed", sync.Parsed),
@@ -233,7 +202,7 @@ func (w *watch) fullReindex(ctx context.Context, _ daemon) error {
 	return err
 }
 
-func (w *watch) worktree(ctx context.Context, _ daemon) error {
+func (w *watch) worktree(ctx context.Context, _ harness.Daemon) error {
 	root := w.Temp("worktree")
 	if err := harness.Link(ctx, w.Tree, root, w.Files); err != nil {
 		return err

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/codeindex-go/indexer/bench/internal/harness"
-	"github.com/codeindex-go/indexer/client"
 	"github.com/codeindex-go/indexer/retrieve"
 )
 
@@ -104,24 +103,11 @@ func grepProgram(b *harness.Bench, p pattern) harness.Program {
 
 // compareWithRipgrep asks both for every pattern, and returns those that match at most 1,000 lines.
 func compareWithRipgrep(ctx context.Context, b *harness.Bench, patterns []pattern) (selective []pattern, err error) {
-	daemon, err := harness.Start(ctx, b.Indexer(b.Home, "watch", b.Tree, "--log-level", "warn"))
+	daemon, err := b.StartDaemon(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, daemon.Stop()) }()
-	if err := harness.Until(daemon.Ended, 20*time.Millisecond, func() (bool, error) {
-		c, err := client.Dial(ctx, client.WithHome(b.Home))
-		if errors.Is(err, client.ErrNoDaemon) {
-			return false, nil
-		} else if err != nil {
-			return false, err
-		}
-		defer c.Close()
-		_, err = c.Add(ctx, b.Tree)
-		return true, errors.Join(err, c.Await(ctx))
-	}); err != nil {
-		return nil, err
-	}
 	var ours, theirs, allOurs, allTheirs harness.Times
 	var differing []string
 	lines := 0

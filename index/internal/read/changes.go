@@ -91,11 +91,7 @@ func (c *code) admitted(changes []compare.Change) (admitted []compare.Change, er
 }
 
 func (c *code) Excluded(paths []string) (map[string]string, error) {
-	t, err := c.view.repo.Files.Load()
-	if err != nil {
-		return nil, fmt.Errorf("which files of %s are excluded cannot be told: %w", c.view.Root, err)
-	}
-	return t.Walker.Excluded(paths), nil
+	return excludedNow(c.view.repo, paths)
 }
 
 // version returns the text of a blob or of the working file, or nil if an index would not take it.

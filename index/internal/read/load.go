@@ -49,6 +49,15 @@ func load(ctx context.Context, repos []*watch.Repo, candidates []rerank.Candidat
 	return slices.DeleteFunc(slices.Clone(candidates), func(c rerank.Candidate) bool { return byFile[c.Ref.(*scan.Ref).File] == nil }), stale, nil
 }
 
+// excludedNow returns the reason for each path that the present rules leave out.
+func excludedNow(repo *watch.Repo, paths []string) (map[string]string, error) {
+	t, err := repo.Files.Load()
+	if err != nil {
+		return nil, fmt.Errorf("which files of %s are excluded cannot be told: %w", repo.Root.Path, err)
+	}
+	return t.Walker.Excluded(paths), nil
+}
+
 // excludedSince returns the files that the present rules leave out. A watcher has applied those already.
 func excludedSince(repos []*watch.Repo, files []*scan.FileRef) (map[*scan.FileRef]bool, error) {
 	excluded := map[*scan.FileRef]bool{}
@@ -62,13 +71,12 @@ func excludedSince(repos []*watch.Repo, files []*scan.FileRef) (map[*scan.FileRe
 		if len(paths) == 0 || repo.Watched() {
 			continue
 		}
-		t, err := repo.Files.Load()
+		reasons, err := excludedNow(repo, paths)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue // the root is gone, so its files fail their own check
 		} else if err != nil {
-			return nil, fmt.Errorf("which files of %s are excluded cannot be told: %w", repo.Root.Path, err)
+			return nil, err
 		}
-		reasons := t.Walker.Excluded(paths)
 		for _, file := range files {
 			if file.Root == repo.Root.Path && reasons[file.Path] != "" {
 				excluded[file] = true

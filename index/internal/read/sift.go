@@ -3,7 +3,6 @@ package read
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -65,15 +64,14 @@ func (v *view) withoutExcluded(ids []int) ([]int, error) {
 	if len(ids) == 0 || v.repo.Watched() {
 		return ids, nil
 	}
-	t, err := v.repo.Files.Load()
-	if err != nil {
-		return nil, fmt.Errorf("which files of %s are excluded cannot be told: %w", v.Root, err)
-	}
 	paths := make([]string, len(ids))
 	for i, id := range ids {
 		paths[i] = v.Path(id)
 	}
-	reasons := t.Walker.Excluded(paths)
+	reasons, err := excludedNow(v.repo, paths)
+	if err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(ids, func(id int) bool { return reasons[v.Path(id)] != "" }), nil
 }
 
